@@ -85,10 +85,11 @@ stages:
       metafas/data/modalities.py, metafas/data/parallel.py, metafas/data/placements.py, metafas/data/roots.py,
       metafas/errors.py, metafas/faces/__init__.py, metafas/faces/annotations.py, metafas/faces/crop.py,
       metafas/faces/decode.py, metafas/faces/detect.py, metafas/faces/find.py, metafas/faces/landmarks.py,
-      metafas/faces/media.py, metafas/faces/model_files.py, metafas/faces/squares.py, metafas/faces/tflite.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
-      metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py,
+      metafas/faces/media.py, metafas/faces/model_files.py, metafas/faces/recording.py, metafas/faces/squares.py,
+      metafas/faces/tflite.py, metafas/faces/video.py, metafas/progress.py, metafas/settings/__init__.py,
+      metafas/settings/crop.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/section.py,
+      metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
+      metafas/storage/tables.py,
     ]
 
   depth:
@@ -105,10 +106,11 @@ stages:
       metafas/faces/media.py, metafas/faces/model_files.py, metafas/faces/prnet/__init__.py,
       metafas/faces/prnet/bundle.py, metafas/faces/prnet/depth.py, metafas/faces/prnet/folder.py,
       metafas/faces/prnet/layers.py, metafas/faces/prnet/network.py, metafas/faces/prnet/table.py,
-      metafas/faces/squares.py, metafas/learn/__init__.py, metafas/learn/compute.py, metafas/progress.py,
-      metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/depth.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
-      metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py,
+      metafas/faces/recording.py, metafas/faces/squares.py, metafas/faces/video.py, metafas/learn/__init__.py,
+      metafas/learn/compute.py, metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py,
+      metafas/settings/depth.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/section.py,
+      metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
+      metafas/storage/tables.py,
     ]
 
   # Its output never changes: training waits for it, but does not rerun when it does.

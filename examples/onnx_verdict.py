@@ -20,9 +20,9 @@ ANCHORS = np.array(
 )
 
 
-def cut(picture: np.ndarray, centre: np.ndarray, side: float, size: int, border: int) -> np.ndarray:
+def cut(picture: np.ndarray, centre: np.ndarray, side: float, size: int, border: int, samples: int) -> np.ndarray:
     """A square, sampled finely and averaged down."""
-    fine = size * int(np.ceil(side / size))
+    fine = size * min(int(np.ceil(side / size)), samples)
     x, y = centre - side / 2 + side / fine / 2 - 0.5
     warp = np.array([[side / fine, 0, x], [0, side / fine, y]])
     sampled = cv2.warpAffine(
@@ -35,7 +35,7 @@ def faces(picture: np.ndarray) -> list[tuple[np.ndarray, float]]:
     """The centre and side of the largest face, and of each other that is large enough to count."""
     middle, longest = np.array(picture.shape[1::-1]) / 2, max(picture.shape[:2])
     finder.setInput(
-        cv2.dnn.blobFromImage(cut(picture, middle, longest, 128, cv2.BORDER_CONSTANT), 1 / 127.5, mean=[127.5] * 3)
+        cv2.dnn.blobFromImage(cut(picture, middle, longest, 128, cv2.BORDER_CONSTANT, 2), 1 / 127.5, mean=[127.5] * 3)
     )
     geometry, logits = map(np.squeeze, finder.forward(["regressors", "classificators"]))
     boxes = np.hstack([geometry[:, :2] / 128 + ANCHORS, geometry[:, 2:4] / 128])[logits > 0]
@@ -59,7 +59,7 @@ def verdict(path: str) -> tuple[str, float | str]:
         return "unreadable", ""
     forehead, margin, size = float(facts["forehead"]), float(facts["margin"]), int(facts["size"])
     crops = [
-        cut(picture, centre - (0, forehead * side), margin * side, size, cv2.BORDER_REPLICATE)
+        cut(picture, centre - (0, forehead * side), margin * side, size, cv2.BORDER_REPLICATE, 4096 // size)
         for centre, side in faces(picture)
     ]
     if not crops:

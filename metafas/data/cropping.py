@@ -1,7 +1,6 @@
 """Crop every frame that the split asks for."""
 
 import math
-import threading
 from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
@@ -17,9 +16,10 @@ from metafas.data.roots import folder_of
 from metafas.errors import InputError, some
 from metafas.faces.annotations import annotated_faces
 from metafas.faces.crop import Crop, crop_face, whole_crop
-from metafas.faces.decode import Pixels, UnreadableError, read_choices
+from metafas.faces.decode import read_choices
 from metafas.faces.find import FaceFinder
 from metafas.faces.model_files import face_models
+from metafas.faces.recording import Pixels, UnreadableError
 from metafas.faces.squares import square_around
 from metafas.progress import say, track
 from metafas.settings.crop import CropSettings
@@ -34,13 +34,11 @@ FileResult = tuple[list[tuple[CropRow, Crop]], list[Skip]]
 def build_crops(split: Path, settings: CropSettings, machine: Machine, folder: Path) -> None:
     files = {source(placement): placement for placement in load_split(split)}
     bases = {dataset: folder_of(dataset, machine) for dataset in {dataset for dataset, _, _ in files}}
-    models, local = face_models(), threading.local()
+    find = FaceFinder(face_models())
     cv2.setNumThreads(1)  # a file per core is faster than sharing each small network out
 
     def crop(wanted: tuple[str, str, str]) -> FileResult:
-        if not hasattr(local, "find"):
-            local.find = FaceFinder(models)
-        return crop_file(bases[wanted[0]], files[wanted], local.find, settings)
+        return crop_file(bases[wanted[0]], files[wanted], find, settings)
 
     rows: list[CropRow] = []
     skipped: list[Skip] = []

@@ -16,9 +16,10 @@ from metafas.data.parallel import in_order
 from metafas.data.placements import Placement, load_split
 from metafas.data.roots import folder_of
 from metafas.errors import InputError
-from metafas.faces.decode import Pixels, UnreadableError, read_frames
+from metafas.faces.decode import read_frames
 from metafas.faces.depth import mesh_triangles, render_depth
 from metafas.faces.model_files import face_models
+from metafas.faces.recording import Pixels, UnreadableError
 from metafas.faces.squares import Square
 from metafas.progress import track
 from metafas.settings.crop import DEPTH_STRIDE

@@ -7,7 +7,8 @@ import numpy as np
 
 from metafas.data.entries import CROPPED
 from metafas.data.placements import Placement
-from metafas.faces.decode import Pixels, UnreadableError, read_frames
+from metafas.faces.decode import read_frames
+from metafas.faces.recording import Pixels, UnreadableError
 
 
 def in_colour(base: Path, file: Placement, picture: Pixels) -> Pixels:

@@ -19,9 +19,9 @@ from metafas.detector.scoring import Scorer
 from metafas.detector.stored import Contents
 from metafas.detector.teaching import Support, Teacher, Update, wrong
 from metafas.errors import InputError
-from metafas.faces.decode import Pixels
 from metafas.faces.depth import mesh_triangles, render_depth
 from metafas.faces.model_files import face_models
+from metafas.faces.recording import Pixels
 from metafas.settings.crop import DEPTH_STRIDE
 
 FOLDS = 10  # at most, when examples are left out in turn

@@ -17,7 +17,7 @@ from metafas.detector.from_pipeline import from_pipeline
 from metafas.detector.runner import Runner
 from metafas.detector.scoring import Box, Result, Scorer
 from metafas.errors import InputError, needing, refuse_unless_new
-from metafas.faces.decode import Pixels
+from metafas.faces.recording import Pixels
 from metafas.progress import say, track
 from metafas.settings.machine import Machine
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from metafas.detector.scoring import Result
-from metafas.faces.decode import Pixels
+from metafas.faces.recording import Pixels
 
 
 def drawn(frame: Pixels, result: Result, depth: NDArray[np.float32] | None) -> Image.Image:

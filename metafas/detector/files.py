@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from metafas.data.readers.walk import media_below
 from metafas.errors import InputError
-from metafas.faces.decode import MAX_PIXELS, Pixels, read_frames
+from metafas.faces.decode import read_frames
 from metafas.faces.media import is_hdf5
+from metafas.faces.recording import MAX_PIXELS, Pixels
 
 Source = str | os.PathLike[str] | NDArray[np.uint8]
 Channels = Literal["rgb", "bgr"]

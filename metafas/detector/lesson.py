@@ -13,7 +13,7 @@ from metafas.detector.files import frames_of
 from metafas.detector.scoring import Scorer
 from metafas.errors import InputError, some
 from metafas.faces.crop import Crop
-from metafas.faces.decode import Pixels, UnreadableError
+from metafas.faces.recording import Pixels, UnreadableError
 from metafas.progress import say
 
 MAX_FILES = 200

@@ -1,7 +1,6 @@
 """From a picture or video to a verdict. Scoring changes nothing, and a file's verdict depends on that file alone."""
 
 import math
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +11,9 @@ from metafas.detector.files import frames_of
 from metafas.detector.runner import Runner
 from metafas.detector.stored import Contents
 from metafas.faces.crop import Crop, crop_face
-from metafas.faces.decode import Pixels, UnreadableError
 from metafas.faces.find import Face, FaceFinder
 from metafas.faces.model_files import face_models
+from metafas.faces.recording import Pixels, UnreadableError
 from metafas.faces.squares import Square
 
 
@@ -66,14 +65,7 @@ class Scorer:
     """Threads may share one."""
 
     def __init__(self, contents: Contents, runner: Runner) -> None:
-        self._contents, self._runner, self._models, self._local = contents, runner, face_models(), threading.local()
-
-    @property
-    def find(self) -> FaceFinder:
-        if not hasattr(self._local, "find"):
-            self._local.find = FaceFinder(self._models)
-        finder: FaceFinder = self._local.find
-        return finder
+        self._contents, self._runner, self.find = contents, runner, FaceFinder(face_models())
 
     def look(self, frame: Pixels, faces: Sequence[Face]) -> Look:
         """A live person can hold up someone else's photo, so a frame is only as live as its least live face."""

@@ -4,13 +4,12 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from metafas.faces.model_files import DETECTOR
 from metafas.faces.squares import Square
-from metafas.faces.tflite import load_net
+from metafas.faces.tflite import Net
 
 SIZE = 128
 SAME_FACE_OVERLAP = 0.3
@@ -32,16 +31,12 @@ class Detection(NamedTuple):
 
 
 class BoxDetector:
-    """Not safe to share between threads."""
-
     def __init__(self, models: Path) -> None:
-        self._net = load_net(models / DETECTOR)
+        self._net = Net(models / DETECTOR)
 
     def __call__(self, picture: NDArray[np.uint8], view: Square) -> list[Detection]:
         """The faces within `view` of an RGB picture, in the picture's coordinates."""
-        pixels = view.cut(picture, SIZE, black_border=True)
-        self._net.setInput(cv2.dnn.blobFromImage(pixels, 1 / 127.5, mean=(127.5, 127.5, 127.5)))
-        geometry, logits = (np.squeeze(out) for out in self._net.forward(["regressors", "classificators"]))
+        geometry, logits = self._net(view.cut(picture, SIZE, black_border=True, rough=True) / np.float32(127.5) - 1)
         kept = logits > 0
         logits = logits[kept]
         # Per candidate: centre, extent, and six points of which the first two are the eyes.

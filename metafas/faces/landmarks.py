@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from metafas.faces.model_files import LANDMARKS
 from metafas.faces.squares import Square
-from metafas.faces.tflite import load_net
+from metafas.faces.tflite import Net
 
 SIZE = 192
 CONTEXT = 1.5  # the model expects this much more than the face's box
@@ -21,14 +20,11 @@ class Mesh(NamedTuple):
 
 
 class MeshFitter:
-    """Not safe to share between threads."""
-
     def __init__(self, models: Path) -> None:
-        self._net = load_net(models / LANDMARKS)
+        self._net = Net(models / LANDMARKS)
 
     def __call__(self, picture: NDArray[np.uint8], box: Square) -> Mesh:
         view = box.grown(CONTEXT)
-        self._net.setInput(cv2.dnn.blobFromImage(view.cut(picture, SIZE), 1 / 255))
-        coordinates, logit = self._net.forward(["conv2d_21", "conv2d_31"])
+        coordinates, logit = self._net(view.cut(picture, SIZE, rough=True) / np.float32(255))
         points = coordinates.reshape(-1, 3) / SIZE
         return Mesh(np.column_stack([view.to_picture(points[:, :2]), points[:, 2] * view.side]), float(logit.item()))

@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+MOST_SAMPLED = 4096  # pixels a side, so that a wide margin in a huge picture takes little memory
+
 
 class Square(NamedTuple):
     """Centre and side in pixels, where pixel i spans [i, i + 1]; `angle` is the clockwise tilt in radians."""
@@ -30,11 +32,16 @@ class Square(NamedTuple):
     def from_picture(self, points: NDArray[np.floating]) -> NDArray[np.float64]:
         return np.asarray((points - np.array([self.x, self.y])) @ self._axes() / self.side**2 + 0.5, dtype=np.float64)
 
-    def cut(self, picture: NDArray[np.uint8], size: int, *, black_border: bool = False) -> NDArray[np.uint8]:
-        """The square as `size` × `size` pixels. Beyond the picture, its edge is repeated unless black is asked for."""
+    def cut(
+        self, picture: NDArray[np.uint8], size: int, *, black_border: bool = False, rough: bool = False
+    ) -> NDArray[np.uint8]:
+        """The square as `size` × `size` pixels. Beyond the picture, its edge is repeated unless black is asked for.
+
+        A `rough` cut is good enough to find a face in, and takes no longer in a large picture.
+        """
         # Sample at a whole multiple of the size, no coarser than the picture, and average down. That leaves no
         # aliasing, which would look like a screen's moiré.
-        fine = size * max(1, math.ceil(self.side / size))
+        fine = size * min(max(1, math.ceil(self.side / size)), 2 if rough else MOST_SAMPLED // size)
         origin = self.to_picture(np.full(2, 0.5 / fine)) - 0.5
         sampled = cv2.warpAffine(
             picture,

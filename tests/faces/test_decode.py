@@ -1,9 +1,11 @@
+import av
 import numpy as np
 import pytest
 from PIL import Image
 
-from metafas.faces.decode import UnreadableError, read_frames
+from metafas.faces.decode import read_frames
 from metafas.faces.media import frame_numbers
+from metafas.faces.recording import UnreadableError
 
 
 def only_frame(file):
@@ -57,3 +59,39 @@ def test_a_truncated_picture_is_unreadable(tmp_path, portraits):
     file.write_bytes(file.read_bytes()[:9000])
     with pytest.raises(UnreadableError):
         only_frame(file)
+
+
+def write_moving(file, portrait, codec, options, times=range(60)):
+    with av.open(file, "w") as container:
+        stream = container.add_stream(codec, rate=25, options=options)
+        stream.height, stream.width, stream.pix_fmt = 96, 128, "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        for number, time in enumerate(times):
+            frame = av.VideoFrame.from_ndarray(portrait[60:156, 2 * number : 2 * number + 128].copy(), format="rgb24")
+            frame.pts = time
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return file
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [
+        ("a.mp4", "libx264", {"g": "12", "bf": "3"}),
+        ("open.mov", "libx264", {"x264-params": "keyint=12:open-gop=1:bframes=3:b-adapt=0"}),
+        ("a.avi", "libx264", {"g": "12", "bf": "2"}),
+        ("b.avi", "mpeg4", {"g": "12", "bf": "2"}),
+        ("c.avi", "mpeg4", {"g": "12"}),
+        ("d.avi", "mjpeg", {}),
+        ("a.mkv", "libx265", {"x265-params": "keyint=12:log-level=none"}),
+        ("a.webm", "libvpx-vp9", {"g": "12", "cpu-used": "8"}),
+        ("a.mts", "libx264", {"g": "12"}),
+    ],
+)
+def test_jumping_gives_the_frames_of_reading_through_at_any_frame_rate(tmp_path, portraits, name, codec, options):
+    uneven = np.cumsum(np.arange(60) % 7 // 3 + 1).tolist() if "avi" not in name else range(60)
+    file = write_moving(tmp_path / name, portraits[0], codec, options, uneven)
+    with av.open(file) as container:
+        every = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+    for rule, count in (("even:2", 2), ("even:7", 7), ("near:3", 33), ("all", 60), ("even:100", 60)):
+        read = dict(read_frames(file, rule))
+        assert len(read) == count and all((pixels == every[number]).all() for number, pixels in read.items())

@@ -1,7 +1,6 @@
 """Write a dataset of sessions. In each, one camera in one room sees a live person and then an attack."""
 
 import io
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -21,9 +20,10 @@ from metafas.data.simulate.camera import Camera
 from metafas.data.simulate.instruments import KINDS, presented
 from metafas.data.simulate.staging import in_another_room, room, smooth_noise, staged
 from metafas.errors import InputError, refuse_unless_new
-from metafas.faces.decode import Pixels, UnreadableError, read_frames
+from metafas.faces.decode import read_frames
 from metafas.faces.find import FaceFinder
 from metafas.faces.model_files import face_models
+from metafas.faces.recording import Pixels, UnreadableError
 from metafas.faces.squares import Square
 from metafas.progress import say, track
 from metafas.settings.machine import Machine
@@ -44,21 +44,10 @@ def simulate(source: str | Path, folder: str | Path, sessions: int = 1000, seed:
     """Make `folder` a dataset of simulated sessions, from the pictures in the `folder` dataset at `source`."""
     root, target = Path(source).expanduser(), Path(folder).expanduser()
     refuse_unless_new(target)
-    entries, models, local, cores = (
-        read_dataset("folder", root).entries,
-        face_models(),
-        threading.local(),
-        Machine().cores,
-    )
+    entries, find, cores = read_dataset("folder", root).entries, FaceFinder(face_models()), Machine().cores
     cv2.setNumThreads(1)
-
-    def finder() -> FaceFinder:
-        if not hasattr(local, "find"):
-            local.find = FaceFinder(models)
-        return local.find  # type: ignore[no-any-return]
-
     base = root.parent if root.is_file() else root
-    read = track(in_order(lambda entry: _source(base, entry, finder()), entries, cores), "read", len(entries))
+    read = track(in_order(lambda entry: _source(base, entry, find), entries, cores), "read", len(entries))
     sources = list(filter(None, read))
     domains = grouped((own for own in sources if own.entry.label == LIVE), lambda own: own.entry.domain)
     if not domains:
@@ -75,7 +64,7 @@ def simulate(source: str | Path, folder: str | Path, sessions: int = 1000, seed:
             camera, frames = Camera.drawn(generator), []
             for label, kind, scene in _scenes(domains[domain], attacks.get(domain, []), views, generator):
                 frames.append((label, kind, camera.film(scene, generator)))
-                if not finder()(np.asarray(Image.open(io.BytesIO(frames[-1][2])))):
+                if not find(np.asarray(Image.open(io.BytesIO(frames[-1][2])))):
                     break
             else:
                 name = f"{'test' if number < TEST_SHARE * sessions else 'train'}/{number:05}"

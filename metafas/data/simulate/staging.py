@@ -8,7 +8,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from metafas.data.demo.scenes import Scene, blur
-from metafas.faces.decode import Pixels
+from metafas.faces.recording import Pixels
 from metafas.faces.squares import Square
 
 SIDE, FACE = 288, 80  # in pixels: a scene, and the face in it

@@ -1,0 +1,26 @@
+"""What the decoders of pictures and of videos share."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]  # height × width × 3, RGB
+MAX_PIXELS, MAX_FRAMES = 120_000_000, 200_000
+
+
+class UnreadableError(Exception):
+    """A file, or the rest of it, cannot be decoded. The message holds no path."""
+
+
+class Recording(NamedTuple):
+    length: int
+    frame: Callable[[int], Pixels | None]  # by rising number; None if the file ends before it
+
+
+def check_size(width: int, height: int, frames: int = 1) -> None:
+    if width * height > MAX_PIXELS:
+        raise UnreadableError(f"more than {MAX_PIXELS:,} pixels")
+    if frames > MAX_FRAMES:
+        raise UnreadableError(f"more than {MAX_FRAMES:,} frames")

@@ -1,0 +1,86 @@
+"""Read chosen frames of a video, decoding only what they need."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from metafas.faces.recording import MAX_FRAMES, Pixels, Recording, UnreadableError, check_size
+
+# FFmpeg also opens playlists, which name other files and addresses.
+_CONTAINERS = "mov,avi,matroska,mpeg,mpegts,mpegvideo,asf,flv,ogg,h264,hevc,m4v"
+
+
+class _Packet(NamedTuple):
+    time: int | None
+    key: bool
+    hidden: bool  # cut off by an edit, though later frames may refer to it
+
+
+@contextmanager
+def video(file: Path) -> Iterator[Recording]:
+    try:
+        with _open(file) as container:
+            if not container.streams.video:
+                raise UnreadableError("no video stream")
+            stream = container.streams.video[0]
+            # Headers often give a wrong length, and counting packets needs no decoding.
+            found = (_Packet(p.pts, p.is_keyframe, p.is_discard) for p in container.demux(stream) if p.size)
+            packets = list(islice(found, MAX_FRAMES + 1))
+            if not stream.codec_context:
+                raise UnreadableError("its codec is unknown")
+            check_size(stream.codec_context.width, stream.codec_context.height, len(packets))
+        with _open(file) as container:
+            yield Recording(sum(not packet.hidden for packet in packets), _Reader(container, packets).frame)
+    except av.FFmpegError:
+        raise UnreadableError("damaged, or not a picture or video") from None
+
+
+def _open(file: Path) -> InputContainer:
+    return av.open(file.absolute(), metadata_errors="ignore", container_options={"format_whitelist": _CONTAINERS})
+
+
+class _Reader:
+    """It jumps to the last key frame before the one wanted, and passes over frames to which none refers."""
+
+    def __init__(self, container: InputContainer, packets: list[_Packet]) -> None:
+        self._container, self._converter, self._wanted = container, VideoReformatter(), 0
+        times = [packet.time for packet in packets if packet.time is not None]
+        # Some containers only count their packets, which is not the order of showing if the codec reorders them.
+        counted = container.streams.video[0].codec_context.has_b_frames and times == sorted(times)
+        timed = len(set(times)) == len(packets) and not counted and "mpeg" not in container.format.name
+        self._times = sorted(packet.time or 0 for packet in packets if timed and not packet.hidden)
+        self._keys = sorted((packet.time or 0, place) for place, packet in enumerate(packets) if packet.key)
+        self._frames = self._needed() if timed else enumerate(container.decode(video=0))
+
+    def frame(self, number: int) -> Pixels | None:
+        self._wanted = number
+        if not (frame := next((frame for reached, frame in self._frames if reached >= number), None)):
+            return None
+        pixels = self._converter.reformat(frame, format="rgb24").to_ndarray()
+        return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)), dtype=np.uint8)
+
+    def _needed(self) -> Iterator[tuple[int, av.VideoFrame]]:
+        stream, jumped = self._container.streams.video[0], False
+        codec = stream.codec_context
+        for place, packet in enumerate(packet for packet in self._container.demux(stream) if packet.size):
+            time = self._times[self._wanted]
+            if (key := bisect_right(self._keys, time, key=lambda key: key[0])) and place < self._keys[key - 1][1]:
+                jumped = True
+                continue
+            if jumped:
+                codec.flush_buffers()
+                jumped = False
+            codec.skip_frame = "NONREF" if (packet.pts or 0) < time else "DEFAULT"
+            yield from self._numbered(codec.decode(packet))
+        yield from self._numbered(codec.decode(None))
+
+    def _numbered(self, frames: list[av.VideoFrame]) -> Iterator[tuple[int, av.VideoFrame]]:
+        return ((bisect_left(self._times, frame.pts or 0), frame) for frame in frames)
