@@ -19,13 +19,13 @@ episode: {attack_ways: 1, same_domain: true}   # one session: one camera, one ro
 network:
   starter:
     name: dinov2
-    views: [{size: 84, shrink: 1, layers: [3, 6, 9]}]
+    views: [{size: 84, shrink: 1, layers: [7, 8, 9]}]
 pretrain:
-  starter: {steps: 4000, batch: 256, rate: 3e-3, weight_penalty: 6e-4, validations: 4}
+  starter: {steps: 1500, batch: 512, rate: 1e-3, weight_penalty: 8e-3, validations: 4}
 meta_train:
   starter:
-    {tasks: 4000, batch: 16, queries: 2, mixed_shots: [1, 2], inner_steps: 5, inner_rate: 0.15, outer_rate: 3e-4,
-     weight_penalty: 6e-4, validation_tasks: 300}
+    {tasks: 3200, batch: 32, queries: 2, mixed_shots: [0, 0, 1, 2], inner_steps: 5, inner_rate: 0.1, outer_rate: 1e-4,
+     weight_penalty: 8e-3, validation_tasks: 300}
 
 evaluate:
   {tasks: 300, validation_tasks: 1000, queries: 2, inner_steps: 20, fine_tune_rates: [0.05, 0.15, 0.5],

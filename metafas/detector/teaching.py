@@ -1,11 +1,13 @@
 """Adapt a detector to examples through the inner loop, and hold the update back until it does no harm."""
 
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional
 
 from metafas.data.labels import LIVE
 from metafas.detector.examples import Examples, joined
@@ -19,6 +21,7 @@ from metafas.learn.step_sizes import is_step_size
 from metafas.models.network import Weights
 
 SHARES = (1.0, 0.7, 0.5, 0.35, 0.25, 0.15, 0.1, 0.05)  # of the update, tried in turn
+ANCHORING = 12  # the weight of the anchors, against 1 for the examples
 SLACK = 0.03  # the share of a kind of guard picture that may turn wrong, beyond what chance explains
 
 
@@ -52,12 +55,13 @@ class Teacher:
         self._guard, self._before = guard, [wrong(runner, *start, guard) for start in starts if guard]
 
     def teach(self, support: Support) -> Update:
-        """The largest share of the update that passes, which may be none of it."""
-        model, adapted = self._contents.model, self._adapted(support)
+        """The whole update if it passes. Otherwise the largest share of an anchored one, which may be none of it."""
+        model, adapted = self._contents.model, cache(partial(self._adapted, support))
         assert model.threshold is not None
-        for share in SHARES:
+        anchor = bool(self._guard and self._runner.backbone)  # crops would take too long
+        for anchored, share in [(False, 1.0), *((anchor, share) for share in SHARES)]:
             weights = model.weights | {
-                name: torch.lerp(model.weights[name], value, share) for name, value in adapted.items()
+                name: torch.lerp(model.weights[name], value, share) for name, value in adapted(anchored).items()
             }
             update = Update(weights, (1 - share) * self.unchanged.threshold + share * model.threshold, share)
             if not self._harms(update) and not self.forgets(update):
@@ -83,7 +87,7 @@ class Teacher:
             for own in (kinds == kind for kind in np.unique(kinds))
         )
 
-    def _adapted(self, support: Support) -> Weights:
+    def _adapted(self, support: Support, anchored: bool) -> Weights:
         """Earlier examples are rehearsed. Each lesson's attacks get an equal part of the attacks' share of the loss."""
         model, examples = self._contents.model, joined(support.examples, self._contents.lessons)
         assert examples
@@ -91,6 +95,7 @@ class Teacher:
         ways = [0 if kind == LIVE else 1 + attacks.index(kind) for kind in examples.kinds]
         target = torch.tensor(ways).clamp(max=1) if support.depth is None else support.depth
         batch = Batch(examples.inputs, target, torch.tensor(loss_shares(ways, model.live_share)))
+        batch = self._anchored(batch) if anchored else batch
         adapted = adapt(self._runner.learner, model.weights, 2, batch, InnerRule(model.inner_rate, model.inner_steps))
         if not all(torch.isfinite(value).all() for value in adapted.values()):
             raise InputError("adapting to these examples diverged; the meta-learner's inner rate is too high for them")
@@ -100,3 +105,12 @@ class Teacher:
             for name, value in model.weights.items()
             if not is_step_size(name)
         }
+
+    def _anchored(self, batch: Batch) -> Batch:
+        """With half of the guard set, to be scored as before any lesson. Its labels are unused, so it stays a test."""
+        assert self._guard
+        inputs = self._guard.inputs[torch.from_numpy(np.random.default_rng(0).random(len(self._guard.kinds)) < 0.5)]
+        before = self._runner.outputs(self._contents.origin or self._contents.model.weights, inputs).softmax(dim=1)
+        ours = batch._replace(target=functional.one_hot(batch.target, 2).float())
+        anchors = Batch(inputs, before, torch.full([len(inputs)], ANCHORING / max(len(inputs), 100)))
+        return Batch(*map(torch.cat, zip(ours, anchors, strict=True)))

@@ -11,6 +11,7 @@ from metafas.models.network import FIXED, Weights
 from metafas.settings.network import View
 
 LENGTH = 8.0  # of a standardised feature vector
+DAMPED = 12  # directions
 
 
 class Backbone(nn.Module):
@@ -46,19 +47,31 @@ class Backbone(nn.Module):
 
 
 class Standardise(nn.Module):
-    """The body of the head. Each feature gets training's mean and spread, and the whole a fixed length."""
+    """The body of the head. Each feature gets training's mean and spread, and the whole a fixed length.
+
+    The few directions in which all pictures vary most are damped. A gradient step along them would move everyone's
+    score, so without them a lesson changes little but what resembles its examples.
+    """
 
     def __init__(self, views: Sequence[View]) -> None:
         super().__init__()
-        self.out_features = 2 * WIDTH * sum(len(view.layers) for view in views)
-        for name, start in ((f"{FIXED}centre", torch.zeros), (f"{FIXED}spread", torch.ones)):
-            self.register_parameter(name, nn.Parameter(start(self.out_features)))
+        self.out_features = count = 2 * WIDTH * sum(len(view.layers) for view in views)
+        starts = {"centre": torch.zeros(count), "spread": torch.ones(count), "common": torch.zeros(DAMPED, count)}
+        for name, start in starts.items():
+            self.register_parameter(FIXED + name, nn.Parameter(start))
 
     def forward(self, features: Tensor) -> Tensor:
-        centre, spread = (getattr(self, FIXED + name).detach() for name in ("centre", "spread"))
-        return LENGTH * functional.normalize((features - centre) / spread, dim=1)
+        centre, spread, common = (getattr(self, FIXED + name).detach() for name in ("centre", "spread", "common"))
+        standard = (features - centre) / spread
+        return LENGTH * functional.normalize(standard - standard @ common.T @ common, dim=1)
 
 
 def standardised(weights: Weights, features: Tensor) -> Weights:
     """The head's weights, with the statistics of these training features."""
-    return weights | {f"body.{FIXED}centre": features.mean(dim=0), f"body.{FIXED}spread": features.std(dim=0) + 1e-4}
+    centre, spread = features.mean(dim=0), features.std(dim=0) + 1e-4
+    standard = (features - centre) / spread
+    variances, directions = (own.flip(-1) for own in torch.linalg.eigh(standard.T @ standard))
+    # Each is brought down to the variance of the first that is left alone.
+    kept = (variances[DAMPED].clamp(min=1) / variances[:DAMPED].clamp(min=1)).sqrt()
+    statistics = {"centre": centre, "spread": spread, "common": (directions[:, :DAMPED] * (1 - kept).sqrt()).T}
+    return weights | {f"body.{FIXED}{name}": value.contiguous() for name, value in statistics.items()}

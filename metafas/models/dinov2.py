@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 from pathlib import Path
+from typing import cast
 
 import torch
 from safetensors.torch import load
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from metafas.errors import InputError
+from metafas.models.precision import has_bfloat16
 
 NAME, REVISION, FILE = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056", "model.safetensors"
 DIGEST = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
@@ -49,14 +51,17 @@ class Frozen(nn.Module):
         self.register_buffer("bias", bias)
 
     def pack(self, tokens: int) -> None:
-        """Lay the weights out for oneDNN, which halves the time of so few tokens on a processor."""
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, tokens)
+        """Lay the weights out for oneDNN, which halves the time of so few tokens. So does bfloat16 hardware."""
+        kind = torch.bfloat16 if has_bfloat16(self.weight.device) else torch.float32
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.to(kind), tokens)
 
     def forward(self, tokens: Tensor) -> Tensor:
         if not self.weight.is_mkldnn:
             return functional.linear(tokens, self.weight, self.bias)
-        product: Tensor = torch.ops.mkldnn._linear_pointwise(tokens, self.weight, self.bias, "none", [], "")
-        return product
+        product = torch.ops.mkldnn._linear_pointwise(
+            tokens.to(self.weight.dtype), self.weight, self.bias, "none", [], ""
+        )
+        return cast(Tensor, product.float())
 
 
 class Layer(nn.Module):

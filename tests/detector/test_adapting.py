@@ -59,10 +59,12 @@ def test_an_update_that_would_harm_the_guard_set_is_held_back(starter, frames, m
     def harm(lesson):
         return sum(lesson["guard"][label].wrong - lesson["guard_before"][label].wrong for label in ("live", "attack"))
 
+    anchored = starter.adapt(**swapped).provenance[-1]
+    monkeypatch.setattr(teaching, "ANCHORING", 0)
     held = starter.adapt(**swapped).provenance[-1]
     monkeypatch.setattr(teaching, "SLACK", 1)
     free = starter.adapt(**swapped).provenance[-1]
-    assert held["share_of_update"] < free["share_of_update"] == 1 and harm(held) < harm(free)
+    assert held["share_of_update"] < free["share_of_update"] == 1 and max(harm(held), harm(anchored)) < harm(free)
 
 
 def test_the_command_counts_near_copies_and_a_video_once_and_replaces_nothing(frames, save, write_video, tmp_path):
@@ -87,8 +89,8 @@ def test_bad_examples_are_named(starter, frames, save):
 
 
 def test_a_target_moves_the_threshold_unless_the_data_cannot_support_it(starter, frames):
-    strict, lenient = teach(starter, frames, "phone", max_apcer=8), teach(starter, frames, "phone", max_bpcer=8)
-    assert strict.threshold > lenient.threshold and "APCER below 8%" in strict.operating_point
+    strict, lenient = teach(starter, frames, "phone", max_apcer=7), teach(starter, frames, "phone", max_bpcer=4)
+    assert strict.threshold > lenient.threshold and "APCER below 7%" in strict.operating_point
     count = strict.provenance[-1]["guard"]["attack"]
     assert count.wrong / count.total < 0.08
     with pytest.raises(InputError, match=r"cannot show that APCER is below 0\.1%"):

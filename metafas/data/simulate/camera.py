@@ -29,7 +29,7 @@ class Camera:
         return cls(
             gains=tuple(generator.uniform(0.55, 1.25) * generator.normal(1, 0.04, 3)),
             gamma=math.exp(generator.normal(0, 0.2)),
-            saturation=generator.uniform(0.65, 1.25),
+            saturation=generator.uniform(0.65, 1.4),
             softness=generator.choice([0.2, 0.2, 0.5, 0.8, 1.2]),
             noise=generator.uniform(0, 0.02),
             face=generator.uniform(48, FACE),

@@ -1,5 +1,7 @@
 """Show a photo on a screen or on paper, and hold that up in a room."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -8,26 +10,33 @@ from numpy.typing import NDArray
 from metafas.data.demo.scenes import Scene, blur, saturate, tint
 from metafas.data.simulate.staging import FACE, SIDE, colour, over, smooth_noise
 
-# Each kind's attack type, and how far the photo reaches from the face's centre, in faces: sideways, up and down.
+
+class Kind(NamedTuple):
+    share: float  # of the simulated attacks
+    medium: str
+    sideways: tuple[float, float]  # how far the photo reaches from the face's centre, in faces
+    upright: tuple[float, float]
+
+
 KINDS = {
-    "phone": ("screen", (0.65, 1.4), (0.9, 2.4)),
-    "phone-sideways": ("screen", (1.1, 2.4), (0.7, 1.3)),
-    "monitor": ("screen", (1.3, 3.0), (1.0, 2.5)),
-    "photo": ("print", (0.7, 1.3), (0.85, 1.7)),
-    "sheet": ("print", (0.8, 1.9), (1.0, 2.2)),
-    "cut-out": ("print", (0.5, 0.65), (0.65, 0.85)),
+    "phone": Kind(0.4, "screen", (0.65, 1.4), (0.9, 2.4)),
+    "phone-sideways": Kind(0.2, "screen", (1.1, 2.4), (0.7, 1.3)),
+    "monitor": Kind(0.2, "screen", (1.3, 3.0), (1.0, 2.5)),
+    "photo": Kind(0.1, "print", (0.7, 1.3), (0.85, 1.7)),
+    "sheet": Kind(0.05, "print", (0.8, 1.9), (1.0, 2.2)),
+    "cut-out": Kind(0.05, "print", (0.5, 0.65), (0.65, 0.85)),
 }
-FAITHFUL_SHARE = 0.3  # of instruments, which are so good that little but their edges gives them away
+FAITHFUL_SHARE = 0.3  # of narrow instruments, which are so good that little but their edges gives them away
 _DOWN, _ACROSS = np.indices((SIDE, SIDE, 1), np.float32)[:2]
 
 
 def presented(photo: Scene, kind: str, behind: Scene, generator: Generator) -> Scene:
     """The instrument, before `behind`, with its face still in the middle."""
-    medium, sideways, upright = KINDS[kind]
+    _, medium, sideways, upright = KINDS[kind]
     left, right, top, bottom = FACE * np.concatenate([generator.uniform(*own, 2) for own in (sideways, upright)])
     box = np.array([-left, -top, right, bottom]) + SIDE / 2
     shown = (_on_screen if medium == "screen" else _on_paper)(photo, generator)
-    if generator.random() < FAITHFUL_SHARE:
+    if generator.random() < FAITHFUL_SHARE and max(left, right) < 1.1 * FACE:
         shown = photo + generator.uniform(0.1, 0.6) * (shown - photo)
     if kind == "cut-out":
         axes = (int(left), int(top))

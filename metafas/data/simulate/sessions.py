@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from metafas.data.parallel import in_order
 from metafas.data.readers.catalogue import read_dataset
 from metafas.data.simulate.camera import Camera
 from metafas.data.simulate.instruments import KINDS, presented
-from metafas.data.simulate.staging import in_another_room, room, smooth_noise, staged
+from metafas.data.simulate.staging import in_another_room, painted_walls, room, smooth_noise, staged
 from metafas.errors import InputError, refuse_unless_new
 from metafas.faces.decode import read_frames
 from metafas.faces.find import FaceFinder
@@ -30,7 +31,9 @@ from metafas.settings.machine import Machine
 from metafas.storage.tables import write_csv
 
 FRAMES = 4  # of each class in a session: two for support, two for queries
-REAL_SHARE = 0.5  # of the sessions of a source that has real attacks, which show those
+REAL_SHARE = 0.3  # of the sessions, which show real attacks if there are any
+REAL_ODDS = 3  # a source with real attacks gets so many times the sessions
+STRANGER_SHARE = 0.5  # of the sessions with a simulated attack, in which it shows other people
 TEST_SHARE, TRIES = 0.05, 3
 
 
@@ -56,13 +59,17 @@ def simulate(source: str | Path, folder: str | Path, sessions: int = 1000, seed:
     views = [own.view for lives in domains.values() for own in lives if own.view is not None]
     # A source of many people gets more sessions than one of a single recording, though not in proportion.
     odds = np.array([len({own.entry.subject for own in lives}) for lives in domains.values()]) ** 0.25
+    odds *= [REAL_ODDS if domain in attacks else 1 for domain in domains]
+    people = list(grouped(chain(*domains.values()), lambda own: (own.entry.domain, own.entry.subject)).values())
+
+    shown = list(chain(*attacks.values()))
 
     def record(number: int) -> list[tuple[str, ...]]:
         for attempt in range(TRIES):
             generator = np.random.default_rng([seed, number, attempt])
             domain = list(domains)[generator.choice(len(odds), p=odds / odds.sum())]
             camera, frames = Camera.drawn(generator), []
-            for label, kind, scene in _scenes(domains[domain], attacks.get(domain, []), views, generator):
+            for label, kind, scene in _scenes(domains[domain], attacks.get(domain, shown), people, views, generator):
                 frames.append((label, kind, camera.film(scene, generator)))
                 if not find(np.asarray(Image.open(io.BytesIO(frames[-1][2])))):
                     break
@@ -94,28 +101,36 @@ def _source(base: Path, entry: Entry, find: FaceFinder) -> Source | None:
 
 
 def _scenes(
-    lives: list[Source], attacks: list[Source], views: list[Pixels], generator: Generator
+    lives: list[Source], attacks: list[Source], people: list[list[Source]], views: list[Pixels], generator: Generator
 ) -> Iterator[tuple[str, str, Scene]]:
-    """Each frame's label, attack type and scene. A simulated attack shows the session's own person."""
-    mirror, behind = generator.choice([1, -1]), room(views, generator)
+    """Each frame's label, attack type and scene. A simulated attack shows the session's own person, or another."""
+    mirror, behind, paint = generator.choice([1, -1]), room(views, generator), painted_walls(generator)
 
     def scene(sources: list[Source]) -> Scene:
         return np.divide(sources[generator.integers(len(sources))].scene[:, ::mirror], 255, dtype=np.float32)
 
     subject = lives[generator.integers(len(lives))].entry.subject
     person, light = [own for own in lives if own.entry.subject == subject], 1 + 0.15 * smooth_noise(4, generator)
+
+    def live() -> Scene:
+        return in_another_room(scene(person), behind, generator) * paint
+
     for _ in range(FRAMES):
-        yield LIVE, "", in_another_room(scene(person), behind, generator) * light
-    real, kind = attacks and generator.random() < REAL_SHARE, str(generator.choice(list(KINDS)))
+        yield LIVE, "", live() * light
+    real, kind = (
+        attacks and generator.random() < REAL_SHARE,
+        str(generator.choice(list(KINDS), p=[own.share for own in KINDS.values()])),
+    )
     if real:
         kind = attacks[generator.integers(len(attacks))].entry.attack_type
+    strangers = generator.random() < STRANGER_SHARE
     for _ in range(FRAMES):
         if real:
             yield ATTACK, kind, scene([own for own in attacks if own.entry.attack_type == kind]) * light
             continue
-        photo = scene(person)
+        photo = scene(people[generator.integers(len(people))] if strangers else person)
         photo = photo if generator.random() < 0.3 else in_another_room(photo, room(views, generator), generator)
-        holder = in_another_room(scene(person), behind, generator) if kind == "cut-out" else behind
+        holder = live() if kind == "cut-out" or generator.random() < 0.6 else behind
         yield ATTACK, f"simulated {kind}", presented(photo, kind, holder, generator) * light
 
 

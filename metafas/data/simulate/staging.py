@@ -50,6 +50,16 @@ def room(views: Sequence[Pixels], generator: Generator) -> Scene:
     return blur(np.asarray(scene, np.float32), generator.uniform(0.5, 2)).clip(0, 1)
 
 
+def painted_walls(generator: Generator) -> Scene:
+    """Gains that recolour all but the head in patches or a pattern, so that a lively room does not mean an attack."""
+    down, across = np.indices((SIDE, SIDE), np.float32) - SIDE / 2
+    outside = (5 * (np.hypot(across / 0.62, (down + 6) / 0.85) / FACE - 1)).clip(0, 1)[..., None]
+    patches = np.tanh(generator.choice([1, 6]) * smooth_noise(int(generator.integers(2, 7)), generator, 3))
+    pattern = (3 * smooth_noise(int(generator.integers(20, 70)), generator) - 1).clip(0, 1) * colour(generator, 0.3)
+    dye = generator.choice([0, 0, 0.15, 0.3]) * patches - generator.choice([0, 0, 0, 0.6]) * pattern
+    return np.asarray(np.exp(outside * dye), np.float32)
+
+
 def in_another_room(scene: Scene, behind: Scene, generator: Generator) -> Scene:
     """Replace a studio's plain backdrop, and dye white clothes. Any other scene comes back as it is."""
     pixels = (255 * blur(scene, 0.7)).astype(np.uint8)
