@@ -1,12 +1,13 @@
 """Train a method's network with plain supervision."""
 
-from components.inputs import compute_here, pool_for
+from components.inputs import pool_for
 from components.stage import run
+from components.training import data_of, training
 from metafas.models.stored import untrained
 from metafas.settings.load import load
 from metafas.settings.network import NetworkSettings
 from metafas.settings.pretrain import PretrainSettings
-from metafas.storage.outputs import building, output
+from metafas.storage.outputs import output
 from metafas.training.pretrain import pretrain
 
 
@@ -15,8 +16,9 @@ def main(method: str, fold: int, seed: int) -> None:
     settings, network = load(PretrainSettings, key), load(NetworkSettings, f"network.{method}")
     pool = pool_for(method, network, fold)
     start = untrained(network, pool.crop, seed, synthetic=pool.synthetic)
-    with building(output("pretrain", method, fold=fold, seed=seed)) as folder:
-        pretrain(start, pool, settings, seed, compute_here(), key, folder)
+    target = output("pretrain", method, fold=fold, seed=seed)
+    with training(key, target, (settings, network), data_of(method, network)) as this_run:
+        pretrain(start, pool, settings, seed, this_run)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,18 @@
 """Crop every frame that the split asks for."""
 
+import json
 import math
 from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from metafas.data.crops import CROPS, NO_FACE, SKIPPED, UNREADABLE, CropRow, Skip, source
 from metafas.data.entries import CROPPED
 from metafas.data.modalities import in_colour
-from metafas.data.parallel import in_order
+from metafas.data.per_file import AGAIN, key_of, per_file
 from metafas.data.placements import Placement, load_split
 from metafas.data.roots import folder_of
 from metafas.errors import InputError, some
@@ -21,34 +23,43 @@ from metafas.faces.find import FaceFinder
 from metafas.faces.model_files import face_models
 from metafas.faces.recording import Pixels, UnreadableError
 from metafas.faces.squares import square_around
-from metafas.progress import say, track
+from metafas.progress import say
 from metafas.settings.crop import CropSettings
 from metafas.settings.machine import Machine
 from metafas.storage.shards import shard_writer
 from metafas.storage.stamp import write_stamp
 from metafas.storage.tables import write_table
+from metafas.storage.work import Arrays, Work
 
 FileResult = tuple[list[tuple[CropRow, Crop]], list[Skip]]
 
 
-def build_crops(split: Path, settings: CropSettings, machine: Machine, folder: Path) -> None:
-    files = {source(placement): placement for placement in load_split(split)}
-    bases = {dataset: folder_of(dataset, machine) for dataset in {dataset for dataset, _, _ in files}}
+def build_crops(split: Path, settings: CropSettings, machine: Machine, work: Work, folder: Path) -> None:
+    placed = {source(placement): placement for placement in load_split(split)}
+    files = {key_of(*wanted, file.digest, file.face): file for wanted, file in sorted(placed.items())}
+    bases = {dataset: folder_of(dataset, machine) for dataset in {dataset for dataset, _, _ in placed}}
     find = FaceFinder(face_models())
-    cv2.setNumThreads(1)  # a file per core is faster than sharing each small network out
+    cv2.setNumThreads(1)  # a file per core is faster than sharing each small step out
 
-    def crop(wanted: tuple[str, str, str]) -> FileResult:
-        return crop_file(bases[wanted[0]], files[wanted], find, settings)
+    def crop(file: Placement) -> Arrays:
+        crops, skips = crop_file(bases[file.dataset], file, find, settings)
+        return {
+            "tables": np.array(json.dumps([[row for row, _ in crops], skips]).encode()),
+            "pixels": np.array([face.pixels for _, face in crops]),
+            "points": np.array([face.points for _, face in crops]),
+            **({AGAIN: np.array(True)} if any(skip.reason == UNREADABLE for skip in skips) else {}),  # it may be mended
+        }
 
     rows: list[CropRow] = []
     skipped: list[Skip] = []
     with shard_writer(folder, "pixels") as add_pixels, shard_writer(folder, "landmarks") as add_points:
-        for crops, skips in track(in_order(crop, sorted(files), machine.cores), "crop", len(files)):
-            skipped += skips
-            for row, face in crops:
-                rows.append(row)
-                add_pixels(face.pixels)
-                add_points(face.points)
+        for result in per_file(crop, files, work, machine.cores, "crop"):
+            own_rows, own_skips = json.loads(result["tables"].item())
+            rows += map(CropRow._make, own_rows)
+            skipped += map(Skip._make, own_skips)
+            for pixels, points in zip(result["pixels"], result["points"], strict=True):
+                add_pixels(pixels)
+                add_points(points)
     if not rows:
         examples = some([f"{skip.path} ({skip.detail})" for skip in skipped])
         raise InputError(f"no face was found in any file: {examples}. Check that the dataset's root shows faces")

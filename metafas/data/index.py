@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from metafas.data.digests import sizes_and_digests
-from metafas.data.entries import CROPPED, DEMO, Entry, Listing, load_index, save_index
+from metafas.data.entries import DEMO, Entry, Listing, load_index, save_index
 from metafas.data.readers.catalogue import read_dataset
 from metafas.data.roots import folder_of, root_of
 from metafas.progress import say
@@ -28,13 +28,13 @@ def build_index(datasets: Sequence[str], machine: Machine, previous: Path, folde
 
 def _list(name: str, machine: Machine) -> Listing:
     listing, base = read_dataset(name, root_of(name, machine)), folder_of(name, machine)
-    annotations = {e.path: e.face.partition(":")[2] for e in listing.entries if not e.face.startswith(CROPPED)}
+    annotations = {entry.path: own for entry in listing.entries if (own := entry.face.partition(":")[2]) != entry.path}
     paths = sorted({entry.path for entry in listing.entries} | set(filter(None, annotations.values())))
     known = sizes_and_digests([base / path for path in paths], WORK / f"digests-{name}.json")
     facts = dict(zip(paths, known, strict=True))
 
     def digested(entry: Entry) -> Entry:
-        """An annotation can change a crop, so it counts as part of its video."""
+        """An annotation or a colour picture can change a crop, so it counts as part of its file."""
         size, digest = facts[entry.path]
         annotation = annotations.get(entry.path)
         return entry._replace(size=size, digest=f"{digest}+{facts[annotation][1][:8]}" if annotation else digest)

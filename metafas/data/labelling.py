@@ -1,6 +1,7 @@
 """Make a depth label for every crop that is learned from."""
 
 import math
+import zlib
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from metafas.data.crops import CROPS, LABELS, CropRow, LabelRow, source
 from metafas.data.labels import LIVE
 from metafas.data.modalities import in_colour
-from metafas.data.parallel import in_order
+from metafas.data.per_file import key_of, per_file
 from metafas.data.placements import Placement, load_split
 from metafas.data.roots import folder_of
 from metafas.errors import InputError
@@ -21,12 +22,12 @@ from metafas.faces.depth import mesh_triangles, render_depth
 from metafas.faces.model_files import face_models
 from metafas.faces.recording import Pixels, UnreadableError
 from metafas.faces.squares import Square
-from metafas.progress import track
 from metafas.settings.crop import DEPTH_STRIDE
 from metafas.settings.machine import Machine
 from metafas.storage.shards import Shards, shard_writer
 from metafas.storage.stamp import read_stamp, write_stamp
 from metafas.storage.tables import read_table, write_table
+from metafas.storage.work import Arrays, Work
 
 Label = NDArray[np.float32]
 Faces = list[tuple[CropRow, NDArray[np.float32]]]  # the crops of one file, with their landmarks
@@ -63,7 +64,7 @@ def frame_source(
     return Source(title, labels)
 
 
-def build_depth(split: Path, crops: Path, depth: Source, workers: int, folder: Path) -> None:
+def build_depth(split: Path, crops: Path, depth: Source, workers: int, work: Work, folder: Path) -> None:
     """A live face gets its depth in [0, 1], and an attack zeros."""
     size = read_stamp(crops, "crops")["crop"]["size"] // DEPTH_STRIDE
     files = {source(placement): placement for placement in load_split(split) if placement.learned_from}
@@ -71,16 +72,19 @@ def build_depth(split: Path, crops: Path, depth: Source, workers: int, folder: P
     learned = [number for number, row in enumerate(table) if source(row) in files]
     by_file = [list(numbers) for _, numbers in groupby(learned, key=lambda number: source(table[number]))]
 
-    def labels(numbers: list[int]) -> list[Label]:
-        if (file := files[source(table[numbers[0]])]).label != LIVE:
-            return [np.zeros((size, size), np.float32)] * len(numbers)
-        return list(
-            depth.labels(file, list(zip((table[n] for n in numbers), landmarks.take(numbers), strict=True)), size)
-        )
+    def labels(numbers: list[int]) -> Arrays:
+        faces = list(zip((table[number] for number in numbers), landmarks.take(numbers), strict=True))
+        if (file := files[source(faces[0][0])]).label != LIVE:
+            return {"labels": np.zeros((len(faces), size, size), np.float32)}
+        return {"labels": np.array(list(depth.labels(file, faces, size)))}
+
+    def key(numbers: list[int]) -> str:
+        file, rows = files[source(table[numbers[0]])], [table[number] for number in numbers]
+        return key_of(size, file.digest, file.label, rows, zlib.crc32(landmarks.take(numbers).tobytes()))
 
     with shard_writer(folder, "depth") as add:
-        for own in track(in_order(labels, by_file, workers), "depth", len(by_file)):
-            for label in own:
+        for result in per_file(labels, {key(numbers): numbers for numbers in by_file}, work, workers, "depth"):
+            for label in result["labels"]:
                 add(label)
     write_table(folder / LABELS, LabelRow, (LabelRow(n, files[source(table[n])].label) for n in learned))
     write_stamp(folder, "depth", source=depth.title, size=size)

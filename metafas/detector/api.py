@@ -7,19 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from metafas.data.labels import ATTACK, LIVE
-from metafas.data.parallel import in_order
 from metafas.detector import adapting, stored
 from metafas.detector.checking import error_counts, labelled, read_guard
 from metafas.detector.drawing import drawn
 from metafas.detector.examples import joined
 from metafas.detector.files import Channels, Source, expanded
 from metafas.detector.from_pipeline import from_pipeline
-from metafas.detector.runner import Runner
+from metafas.detector.runner import Runner, a_file_per_core
 from metafas.detector.scoring import Box, Result, Scorer
 from metafas.errors import InputError, needing, refuse_unless_new
 from metafas.faces.recording import Pixels
 from metafas.progress import say, track
-from metafas.settings.machine import Machine
 
 File = str | os.PathLike[str]
 Sources = Source | Iterable[Source]
@@ -60,7 +58,7 @@ class Detector:
             name = file.stem[:100] if isinstance(file := files[number], Path) else "array"
             return self._judge(file, box, folder / f"{number + 1}-{name}.jpg" if folder else None)
 
-        return in_order(judge, range(len(files)), Machine().cores)
+        return a_file_per_core(judge, range(len(files)))
 
     def _judge(self, source: Path | Pixels, box: Sequence[int] | None, picture: Path | None) -> Result:
         if box is not None and (len(box) != 4 or min(box[2:]) <= 0):

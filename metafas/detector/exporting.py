@@ -16,7 +16,7 @@ from metafas.faces.model_files import DETECTOR, face_models
 from metafas.learn.step_sizes import unfold
 from metafas.models.backbone import Backbone
 from metafas.models.factory import build_network
-from metafas.models.network import PIXEL_CENTRE, PIXEL_SCALE
+from metafas.models.network import as_inputs
 
 VERSION = 1
 
@@ -32,8 +32,7 @@ class _Whole(nn.Module):
             self.network.get_parameter(name).data = value
 
     def forward(self, crops: Tensor) -> Tensor:
-        pixels = (crops.float().permute(0, 3, 1, 2) - PIXEL_CENTRE) / PIXEL_SCALE
-        return self.network.scores(self.network(self.backbone(pixels)))
+        return self.network.scores(self.network(self.backbone(as_inputs(crops))))
 
 
 def as_onnx(contents: Contents) -> bytes:

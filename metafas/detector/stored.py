@@ -1,8 +1,6 @@
 """A detector on disk: one safetensors file, with its settings as JSON in the header. No pickle, and no picture."""
 
 import json
-import os
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +14,7 @@ from metafas.errors import InputError
 from metafas.models.factory import initial_weights
 from metafas.models.network import Weights
 from metafas.models.stored import Model, facts_of, model_from
+from metafas.storage.whole import replacing
 
 FORMAT, VERSION = "metafas.detector", 1
 STARTER = Path(__file__).with_name("starter.safetensors")
@@ -57,13 +56,8 @@ def refuse_to_replace(file: Path, *, overwrite: bool) -> None:
 
 def write_whole(file: Path, data: bytes, *, overwrite: bool) -> None:
     refuse_to_replace(file, overwrite=overwrite)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".metafas-") as scratch:
-        with (partial := Path(scratch, "new")).open("wb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(file)
+    with replacing(file) as stream:
+        stream.write(data)
 
 
 def read(file: Path) -> Contents:

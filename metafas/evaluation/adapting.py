@@ -12,8 +12,7 @@ from metafas.evaluation.trials import Method, Trial, merit
 from metafas.learn.batches import Feeder
 from metafas.learn.compute import Compute
 from metafas.learn.inner_loop import InnerRule, descent
-from metafas.learn.learner import learner_for
-from metafas.models.factory import build_network
+from metafas.learn.tuning import learner_for
 from metafas.models.network import Weights
 from metafas.models.stored import Model
 from metafas.progress import track
@@ -21,28 +20,29 @@ from metafas.settings.network import NetworkSettings
 
 
 class Bench:
-    """One kind of network, set up to run on a pool."""
+    """One kind of network, set up to run on a pool, where its derivatives will see about so many `pictures`."""
 
-    def __init__(self, network: NetworkSettings, pool: Pool, compute: Compute) -> None:
+    def __init__(self, network: NetworkSettings, pool: Pool, compute: Compute, pictures: float = 0) -> None:
         self.compute = compute
-        self.learner = learner_for(build_network(network), pool.crop.size, compute.device)
+        self.learner = learner_for(network, pool.crop.size, compute.device, pictures=pictures, exact=compute.exact)
         self.feeder = Feeder(pool, network.predicts_depth, compute.device)
 
     def adapted(self, model: Model, episode: Episode, steps: Collection[int]) -> Iterator[Weights]:
         """The model's weights after each of these numbers of steps on the episode's support."""
         weights = {name: value.to(self.compute.device) for name, value in model.weights.items()}
-        classes = episode.classes(episode.support)
-        support = self.feeder.batch(episode.support, classes, model.live_share)
-        path = descent(self.learner, weights, max(classes) + 1, support, InnerRule(model.inner_rate, max(steps)))
+        support = self.feeder.of_episode(episode, episode.support, model.live_share)
+        ways = max(episode.classes(episode.support)) + 1
+        path = descent(self.learner, weights, ways, support, InnerRule(model.inner_rate, max(steps)))
         return (own for step, own in enumerate(path) if step in steps)
 
     def method(self, model: Model, steps: Collection[int]) -> Method:
+        model = replace(model, weights={name: value.to(self.compute.device) for name, value in model.weights.items()})
         return lambda episode: np.stack(
             [self.feeder.scores(self.learner, own, episode.query) for own in self.adapted(model, episode, steps)]
         )
 
     def trials(self, model: Model, episodes: Sequence[Episode]) -> list[Trial]:
-        scores = self.compute.map(self.method(model, [model.inner_steps]), episodes)
+        scores = self.compute.spread(self.method(model, [model.inner_steps]), episodes)
         return [Trial(episode.query, own) for episode, (own,) in zip(episodes, scores, strict=True)]
 
     def with_best_rate(self, model: Model, rates: Sequence[float], validation: Sequence[Episode]) -> Model:

@@ -21,7 +21,7 @@ STEPS_SHOWN = (0, 1, 2, 5, 10)  # besides the last, which alone makes a result
 
 def evaluate_meta(model: Model, protocol: Protocol, settings: EvaluateSettings, compute: Compute, folder: Path) -> None:
     """Write the results after adaptation and before it."""
-    bench, model = Bench(model.network, protocol.pool, compute), replace(model, inner_steps=settings.inner_steps)
+    bench, model = _bench(model, protocol, settings, compute), replace(model, inner_steps=settings.inner_steps)
     outcomes = _by_step(bench, model, protocol)
     shown = _depth_by_step(bench, model, protocol, folder) if model.network.predicts_depth else []
     model = replace(model, unadapted_threshold=outcomes[0].threshold)
@@ -36,11 +36,16 @@ def evaluate_baseline(
 
     A zero-shot test has nothing to fine-tune on.
     """
-    bench = Bench(model.network, protocol.pool, compute)
+    bench = _bench(model, protocol, settings, compute)
     if not protocol.zero_shot:
         model = replace(model, inner_steps=settings.inner_steps)
         model = bench.with_best_rate(model, settings.fine_tune_rates, protocol.validation)
     _write(model, _by_step(bench, model, protocol), protocol, folder)
+
+
+def _bench(model: Model, protocol: Protocol, settings: EvaluateSettings, compute: Compute) -> Bench:
+    pictures = settings.inner_steps * sum(len(episode.support) for episode in protocol.episodes)
+    return Bench(model.network, protocol.pool, compute, pictures)
 
 
 def _steps(model: Model) -> list[int]:

@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from metafas.data.episodes import Episode
 from metafas.data.pool import Picture, Pool
 from metafas.learn.learner import Batch, Learner
-from metafas.models.network import PIXEL_CENTRE, PIXEL_SCALE, Weights
+from metafas.models.network import Weights
 
 READ_AT_ONCE = 256  # pictures
 
@@ -23,9 +25,10 @@ def loss_shares(ways: Sequence[int], live_share: float) -> list[float]:
     return [(attack_share if way else live_share) / counts[way] for way in ways]
 
 
-def as_inputs(crops: NDArray[np.uint8], device: torch.device) -> Tensor:
-    """N × S × S × 3 in eight bits, as a network takes them."""
-    return (torch.from_numpy(crops).to(device).permute(0, 3, 1, 2).contiguous().float() - PIXEL_CENTRE) / PIXEL_SCALE
+def upload(array: NDArray[Any], device: torch.device) -> Tensor:
+    """From pinned memory a GPU copies without being waited for, so the next batch is read while it works."""
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,17 @@ class Feeder:
     device: torch.device
 
     def inputs(self, pictures: Sequence[Picture]) -> Tensor:
-        if self.pool.features:
-            return torch.from_numpy(self.pool.features.take([picture.crop for picture in pictures])).to(self.device)
-        return as_inputs(self.pool.pixels(pictures), self.device)
+        """Their features if the pool has any, and otherwise their crops, still in eight bits."""
+        shards = self.pool.features or self.pool.pixel_shards
+        return upload(shards.take([picture.crop for picture in pictures]), self.device)
 
-    def batch(self, pictures: Sequence[Picture], ways: Sequence[int], live_share: float) -> Batch:
-        target = torch.as_tensor(self.pool.depth(pictures) if self.predicts_depth else ways, device=self.device)
-        return Batch(self.inputs(pictures), target, torch.tensor(loss_shares(ways, live_share), device=self.device))
+    def batch(self, pictures: Sequence[Picture], ways: Sequence[int], shares: Sequence[float]) -> Batch:
+        target = self.pool.depth(pictures) if self.predicts_depth else np.array(ways, np.int64)
+        rest = (upload(own, self.device) for own in (target, np.array(shares, np.float32)))
+        return Batch(self.inputs(pictures), *rest)
+
+    def of_episode(self, episode: Episode, pictures: Sequence[Picture], live_share: float) -> Batch:
+        return self.batch(pictures, ways := episode.classes(pictures), loss_shares(ways, live_share))
 
     def scores(self, learner: Learner, weights: Weights, pictures: Sequence[Picture]) -> NDArray[np.float64]:
         parts = (pictures[first : first + READ_AT_ONCE] for first in range(0, len(pictures), READ_AT_ONCE))

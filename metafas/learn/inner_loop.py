@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 from torch.func import vjp
 
@@ -56,15 +57,17 @@ def meta_gradient(learner: Learner, weights: Weights, task: Task, rule: InnerRul
 def _descend(
     learner: Learner, weights: Weights, sizes: list[Weights], support: Batch, rate: float
 ) -> Iterator[Weights]:
-    yield weights
+    yield (weights := learner.laid_out(weights))
     for size in sizes:
         weights = _minus(weights, _times(learner.gradient(weights, support)[1], size, rate))
         yield weights
 
 
 def _times(values: Weights, size: Weights, rate: float) -> Weights:
-    return {name: value * size.get(name, rate) for name, value in values.items()}
+    if size:
+        return {name: value * size[name] for name, value in values.items()}
+    return dict(zip(values, torch._foreach_mul(list(values.values()), rate), strict=True))
 
 
 def _minus(values: Weights, change: Weights) -> Weights:
-    return {name: value - change[name] for name, value in values.items()}
+    return dict(zip(values, torch._foreach_sub(list(values.values()), [change[name] for name in values]), strict=True))

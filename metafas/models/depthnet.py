@@ -34,6 +34,6 @@ class DepthNet(DepthNetwork):
         features, levels = self.stem(pixels), []
         for block, shrink in zip(self.blocks, (4, 2, 1), strict=True):
             features = block(features)
-            levels.append(functional.avg_pool2d(features, shrink))
+            levels.append(functional.avg_pool2d(features, shrink) if shrink > 1 else features)
         depth: Tensor = self.output(self.head(torch.cat(levels, dim=1)))[:, 0]
         return depth

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import torch
 from torch import Tensor, nn
 
 from metafas.errors import InputError
@@ -33,6 +34,11 @@ class Network(nn.Module):
     def for_task(self, weights: Weights, ways: int) -> Weights:
         """The weights that a task of so many ways starts from, as a differentiable function of the learned ones."""
         return weights
+
+
+def as_inputs(crops: Tensor) -> Tensor:
+    """Crops (N × S × S × 3, in eight bits) as a network takes them. Anything else is as it takes it already."""
+    return (crops.permute(0, 3, 1, 2).float() - PIXEL_CENTRE) / PIXEL_SCALE if crops.dtype == torch.uint8 else crops
 
 
 def picture_norm(channels: int) -> nn.GroupNorm:

@@ -1,7 +1,8 @@
 """The network of Meta-FAS-CS (Figure 3a), and its deeper relatives of Table 11."""
 
+from typing import cast
+
 from torch import Tensor, nn
-from torch.nn import functional
 
 from metafas.models.network import picture_norm
 
@@ -21,10 +22,11 @@ class _Block(nn.Module):
         else:
             narrow = _unit(inputs, inside, 1), nn.ReLU(), _unit(inside, inside, 3, stride), nn.ReLU()
             self.body = nn.Sequential(*narrow, _unit(inside, outputs, 1))
+        self.rectify = nn.ReLU()
         self.shortcut = nn.Identity() if (inputs, stride) == (outputs, 1) else _unit(inputs, outputs, 1, stride)
 
     def forward(self, features: Tensor) -> Tensor:
-        return functional.relu(self.body(features) + self.shortcut(features))
+        return cast(Tensor, self.rectify(self.body(features) + self.shortcut(features)))
 
 
 class ResNet(nn.Module):

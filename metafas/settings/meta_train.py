@@ -19,9 +19,11 @@ class MetaTrainSettings(Section):
     weight_penalty: float = limited(0.0, ge=0)  # times the sum of the squared weights
     first_order: bool = False
     step_size: Literal["fixed", "meta_sgd", "aim"] = "fixed"
-    mixed_shots: tuple[int, ...] = ()  # each training task draws its shot count from these
+    mixed_shots: tuple[
+        int, ...
+    ] = ()  # each training task draws its shot count from these; with 0, it takes no inner step
     pretrained: bool | None = None  # by default, depth networks start pre-trained and classifiers do not
 
     def __post_init__(self) -> None:
-        if min(self.mixed_shots, default=1) < 1:
-            raise ValueError("mixed_shots must all be 1 or more")
+        if min(self.mixed_shots, default=0) < 0 or max(self.mixed_shots, default=1) < 1:
+            raise ValueError("mixed_shots must all be 0 or more, and not all 0")

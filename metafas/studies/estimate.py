@@ -62,16 +62,16 @@ def estimate() -> list[Need]:
     if params.depth.source == "prnet":  # which decodes the live videos again
         labelling += cropping * live / sum(pictures.values())
     total, size = sum(pictures.values()), params.crop.size
-    needs = [
-        Need("crop", total, total * (3 * size**2 + LANDMARK_BYTES), START + cropping / machine.cores),
+    needs = [  # the work folder keeps a second copy of these
+        Need("crop", total, 2 * total * (3 * size**2 + LANDMARK_BYTES), START + cropping / machine.cores),
         Need(
             "depth",
             labelled,
-            labelled * 4 * (size // DEPTH_STRIDE) ** 2,
+            2 * labelled * 4 * (size // DEPTH_STRIDE) ** 2,
             START + labelling / machine.cores,
         ),
     ]
-    compute, compare = Compute(machine.device, machine.cores), params.compare
+    compute, compare = Compute(machine.device, machine.cores, exact=machine.float32), params.compare
     methods = list(dict.fromkeys(compare.meta.methods + compare.baselines.methods))
     for views in filter(None, (params.network[method].views for method in methods)):
         seconds, size_of_one = backbone_pace(views, size, compute)
@@ -108,7 +108,7 @@ def _crop_a_few(
 def _learning(
     params: Params, fold: list[Placement], pictures: dict[tuple[str, str, str], int], paces: dict[str, Pace], lanes: int
 ) -> Iterator[Need]:
-    """Count the passes that each stage makes. Tasks and episodes share the cores, and pre-training's batches do not."""
+    """Count the passes that each stage makes. Tasks, episodes and the pieces of a batch share the cores."""
     protocol, compare, test = BENCHMARKS[params.split.benchmark].protocol, params.compare, params.evaluate
     count: Counter[str | tuple[str, str]] = Counter()
     for file in fold:
@@ -134,7 +134,7 @@ def _learning(
 
     for method, _ in product(compare.baselines.methods, compare.seeds):
         pace, own = paces[method], params.pretrain[method]
-        seconds = own.steps * pace.gradient(own.batch) + own.validations * pace.score(count[VALIDATION])
+        seconds = own.steps * pace.gradient(own.batch / lanes) + own.validations * pace.score(count[VALIDATION] / lanes)
         yield Need("pretrain", None, pace.bytes, START + seconds)
     for method, shots, _ in product(compare.meta.methods, compare.shots, compare.seeds):
         pace, meta = paces[method], params.meta_train[method]

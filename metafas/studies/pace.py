@@ -7,9 +7,10 @@ from typing import NamedTuple
 import torch
 
 from metafas.learn.compute import Compute
-from metafas.learn.learner import Batch, learner_for
+from metafas.learn.learner import Batch
+from metafas.learn.tuning import learner_for
 from metafas.models.backbone import Backbone
-from metafas.models.factory import build_network, initial_weights
+from metafas.models.factory import initial_weights
 from metafas.settings.crop import DEPTH_STRIDE
 from metafas.settings.network import NetworkSettings, View
 
@@ -38,7 +39,7 @@ def measure_pace(settings: NetworkSettings, size: int, compute: Compute, *, seco
     device = compute.device
     timed = min(size, LARGEST_TIMED) if device.type == "cpu" and not settings.views else size
     growth, size, side = (size / timed) ** 2, timed, timed // DEPTH_STRIDE
-    learner = learner_for(build_network(settings), size, device)
+    learner = learner_for(settings, size, device, exact=compute.exact)
     weights = {name: value.to(device) for name, value in initial_weights(settings, 0).items()}
     shape = weights["output.weight"].shape[1:] if settings.views else (3, size, size)
     many = max(2, min(32, 2**14 // size**2)) if device.type == "cpu" else 16

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from metafas.data.crops import CROPS, CropRow
 from metafas.data.parallel import in_order
-from metafas.learn.batches import as_inputs
+from metafas.learn.batches import upload
 from metafas.learn.compute import Compute
 from metafas.models.backbone import Backbone
+from metafas.models.network import as_inputs
 from metafas.progress import track
 from metafas.settings.network import View
 from metafas.storage.shards import Shards, shard_writer
@@ -26,7 +27,7 @@ def build_features(crops: Path, views: Sequence[View], compute: Compute, folder:
 
     @torch.no_grad()
     def features(first: int) -> NDArray[np.float32]:
-        return np.asarray(backbone(as_inputs(pixels.take(rows[first : first + batch]), compute.device)).cpu())
+        return np.asarray(backbone(as_inputs(upload(pixels.take(rows[first : first + batch]), compute.device))).cpu())
 
     with shard_writer(folder, "features") as add:
         for own in track(in_order(features, rows[::batch], compute.lanes), "features", len(rows[::batch])):

@@ -13,6 +13,7 @@ from metafas.errors import InputError
 from metafas.settings.crop import CropSettings
 from metafas.settings.machine import Machine
 from metafas.settings.split import SplitSettings
+from metafas.storage.work import Work
 
 
 @pytest.fixture
@@ -28,8 +29,8 @@ def prepare(tmp_path, monkeypatch):
             folder.mkdir()
         build_index(["folder"], machine, index, index)
         build_split(index, SplitSettings(benchmark="default", frames=4), split, tmp_path)
-        build_crops(split, CropSettings(size=64, margin=1.4), machine, crops)
-        build_depth(split, crops, mesh_source(), workers, depth)
+        build_crops(split, CropSettings(size=64, margin=1.4), machine, Work(Path(f"cropped{workers}"), "key"), crops)
+        build_depth(split, crops, mesh_source(), workers, Work(Path(f"labelled{workers}"), "key"), depth)
         return load_pool(split, crops, depth, 1)
 
     return run

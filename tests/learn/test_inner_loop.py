@@ -8,13 +8,13 @@ from torch.func import functional_call
 
 from metafas.learn.batches import loss_shares
 from metafas.learn.inner_loop import InnerRule, Task, adapt, meta_gradient
-from metafas.learn.learner import Batch, Learner
+from metafas.learn.learner import Batch, Learner, Tuning
 from metafas.learn.step_sizes import with_step_sizes
 from metafas.models.factory import build_network
 from metafas.settings.network import NetworkSettings
 
 NETWORKS = {
-    "depth": NetworkSettings(name="depthnet", width=4),
+    "depth": NetworkSettings(name="depthnet", width=16),
     "classifier": NetworkSettings(name="resnet10", width=4),
     "fixed head": NetworkSettings(name="resnet10", width=4, fixed_ways=3),
 }
@@ -32,7 +32,7 @@ class Case:
         torch.manual_seed(0)
         self.settings, self.device, self.network = settings, device, build_network(settings).double()
         self.weights = {name: value.detach().to(device) for name, value in self.network.named_parameters()}
-        self.learner = Learner(self.network, chunk=4)
+        self.learner = Learner(self.network, Tuning(chunk=4, layout=torch.channels_last))
         self.task = Task(3, self.batch([0, 0, 1, 1, 2, 2]), self.batch([0, 1, 2] * 3))
 
     def batch(self, ways):

@@ -1,14 +1,13 @@
 """MAML's own check (Finn et al., 2017, section 5.1), through the loops that the face methods use."""
 
 import math
-from collections import deque
 
 import torch
 from torch import nn
 
 from metafas.learn.inner_loop import InnerRule, Task, adapt, meta_gradient
-from metafas.learn.learner import Batch, Learner
-from metafas.learn.outer_loop import optimise
+from metafas.learn.learner import Batch, Learner, Tuning
+from metafas.learn.outer_loop import OuterLoop
 from metafas.models.network import Network
 
 RULE = InnerRule(rate=0.01, steps=1)
@@ -33,12 +32,15 @@ def wave():
 
 def test_meta_learning_beats_fine_tuning_by_a_wide_margin(compute):
     torch.manual_seed(0)
-    learner = Learner(network := Regressor(), chunk=100)
+    learner = Learner(network := Regressor(), Tuning(chunk=100))
     start = {name: value.detach() for name, value in network.named_parameters()}
     batches, tests = [[wave() for _ in range(4)] for _ in range(1000)], [wave() for _ in range(50)]
 
     def trained(gradient):
-        return deque(optimise(gradient, start, batches, 5e-3, compute), maxlen=1).pop().weights
+        loop = OuterLoop(gradient, start, 5e-3, compute)
+        for batch in batches:
+            loop.step(batch)
+        return loop.unflattened(loop.state["weights"])
 
     def error(weights, rate):
         adapted = (adapt(learner, weights, 1, task.support, InnerRule(rate, 10)) for task in tests)

@@ -5,8 +5,9 @@ import torch
 
 from metafas.errors import InputError
 from metafas.learn.inner_loop import InnerRule, Task, meta_gradient
-from metafas.learn.learner import Batch, learner_for
-from metafas.models.factory import build_network, initial_weights
+from metafas.learn.learner import Batch
+from metafas.learn.tuning import learner_for
+from metafas.models.factory import initial_weights
 from metafas.settings.network import NetworkSettings
 
 CODE = """
@@ -40,7 +41,7 @@ def project(tmp_path, monkeypatch):
 
 def gradient(name="custom.mine:depth", output="depth", loss=None, seed=0):
     settings = NetworkSettings(name=name, width=4, output=output, loss=loss)
-    learner = learner_for(build_network(settings), 16, torch.device("cpu"))
+    learner = learner_for(settings, 16, torch.device("cpu"))
     batch = Batch(torch.ones(2, 3, 16, 16), torch.ones(2, 2, 2), torch.ones(2) / 2)
     return meta_gradient(learner, initial_weights(settings, seed), Task(2, batch, batch), InnerRule(0.01, 2))[1]
 

@@ -25,6 +25,7 @@ from metafas.storage.stamp import read_stamp
 from metafas.storage.tables import read_table
 from metafas.training.meta_train import meta_train
 from metafas.training.pretrain import pretrain
+from metafas.training.run import Run
 from tests.planted import Rows, planted_pool
 
 PRETRAIN = PretrainSettings(steps=60, batch=16, rate=3e-3, validations=2)
@@ -49,9 +50,9 @@ both_networks = pytest.mark.parametrize("name", ["depthnet", "resnet10"])
 def run(name, pool, compute, folder, pre=PRETRAIN, meta=META):
     folder.mkdir(exist_ok=True)
     start = untrained(NetworkSettings(name=name, width=4), pool.crop, 0, synthetic=True)
-    plain = pretrain(start, pool, pre, 0, compute, "pretrain", folder / "pre")
+    plain = pretrain(start, pool, pre, 0, Run("pretrain", compute, folder / "pre"))
     start = plain if name == "depthnet" else start
-    learned = meta_train(start, pool, Shape(4, 2, meta.queries), meta, 0, compute, "meta_train", folder / "meta")
+    learned = meta_train(start, pool, Shape(4, 2, meta.queries), meta, 0, Run("meta_train", compute, folder / "meta"))
     protocol = Protocol(pool, EpisodeSettings(attack_ways=4), 2, EVALUATE)
     evaluate_meta(learned, protocol, EVALUATE, compute, folder)
     evaluate_baseline(plain, protocol, EVALUATE, compute, folder / "fine-tuned")
@@ -81,7 +82,9 @@ def test_a_planted_cue_is_learned(name, compute, tmp_path):
 def test_each_further_baseline_learns_the_cue(name, compute, tmp_path):
     pool, brief = planted_pool(), replace(EVALUATE, tasks=4, validation_tasks=2, inner_steps=1)
     start = untrained(NetworkSettings(name=name, width=8), pool.crop, 0, synthetic=True)
-    plain = pretrain(start, pool, replace(PRETRAIN, steps=120, rate=1e-3), 0, compute, "pretrain", tmp_path / "pre")
+    plain = pretrain(
+        start, pool, replace(PRETRAIN, steps=120, rate=1e-3), 0, Run("pretrain", compute, tmp_path / "pre")
+    )
     evaluate_baseline(plain, Protocol(pool, EpisodeSettings(attack_ways=4), 2, brief), brief, compute, tmp_path)
     assert read_stamp(tmp_path, "result")["acer"] < 15
 
@@ -100,7 +103,7 @@ def test_each_variant_learns_the_cue_from_scratch(name, variant, compute, tmp_pa
     start = untrained(
         NetworkSettings(name=name, width=4, loss="mse" if name == "depthnet" else None), pool.crop, 0, synthetic=True
     )
-    meta_train(start, pool, Shape(4, 2, 5), settings, 0, compute, "meta_train", tmp_path / "meta")
+    meta_train(start, pool, Shape(4, 2, 5), settings, 0, Run("meta_train", compute, tmp_path / "meta"))
     learned = load_model(tmp_path / "meta")
     evaluate_meta(learned, Protocol(pool, EpisodeSettings(attack_ways=4), 2, EVALUATE), EVALUATE, compute, tmp_path)
     assert read_stamp(tmp_path / "adapted", "result")["acer"] < 15
@@ -113,7 +116,7 @@ def test_mixed_shots_vary_the_training_tasks(compute, tmp_path):
     start = untrained(NetworkSettings(name="resnet10", width=4), pool.crop, 0, synthetic=True)
     for tasks in range(1, 7):
         settings = replace(META, tasks=tasks, mixed_shots=(1, 3), validations=1, validation_tasks=1)
-        sizes.add(len(meta_train(start, pool, Shape(4, 2, 5), settings, 0, compute, "", tmp_path).last_task))
+        sizes.add(len(meta_train(start, pool, Shape(4, 2, 5), settings, 0, Run("", compute, tmp_path)).last_task))
     assert sizes == {3, 9}
 
 
@@ -121,7 +124,7 @@ def test_zero_shot_adapts_to_the_last_training_task_and_scores_videos(compute, t
     pool = planted_pool()
     pool = replace(pool, pictures=[p for p in pool.pictures if p.file.role != "support"], protocol="zero-shot")
     start = untrained(NetworkSettings(name="resnet10", width=4), pool.crop, 0, synthetic=True)
-    model = meta_train(start, pool, Shape(4, 2, 5), META, 0, compute, "meta_train", tmp_path / "meta")
+    model = meta_train(start, pool, Shape(4, 2, 5), META, 0, Run("meta_train", compute, tmp_path / "meta"))
     protocol = Protocol(pool, EpisodeSettings(attack_ways=4), 2, EVALUATE, model.last_task)
     last = Episodes(pool, "train", Shape(4, 2, 5), 0)[META.tasks - 1].support
     assert [episode.support for episode in protocol.episodes] == [last, last]

@@ -1,0 +1,1 @@
+"""Each feature timed beside a peer: `make bench`, or `python -m benchmarks NAME...`."""

@@ -1,0 +1,192 @@
+"""The rows of meta-training, evaluation and pre-training. Ours call what the stages call."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.utils.data import DataLoader
+
+from benchmarks.peers import learning as peer
+from benchmarks.pools import WAYS, pool_folder, pool_in
+from benchmarks.race import Job, Row, Side, Timing, race, row
+from metafas.data.episodes import Episode, Episodes, Shape
+from metafas.data.placements import TEST, TRAIN
+from metafas.data.pool import Picture, Pool
+from metafas.evaluation.adapting import Bench
+from metafas.learn.compute import Compute
+from metafas.learn.outer_loop import OuterLoop
+from metafas.models.factory import build_network
+from metafas.models.network import Network, as_inputs
+from metafas.models.precision import has_bfloat16
+from metafas.models.stored import Model, untrained
+from metafas.settings.meta_train import MetaTrainSettings
+from metafas.settings.network import NetworkSettings
+from metafas.settings.pretrain import PretrainSettings
+from metafas.training.meta_train import meta_train
+from metafas.training.pretrain import pretrain
+from metafas.training.run import Run
+
+DR, CS = NetworkSettings(name="depthnet", width=16), NetworkSettings(name="resnet10", width=64, fixed_ways=5)
+SHAPE, RATE, BATCH = Shape(attack_ways=4, shots=5, queries=15), 1e-3, 32
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+GPU = DEVICE.type == "cuda"
+
+
+@dataclass(frozen=True)
+class Case:
+    folder: Path
+    network: NetworkSettings
+    size: int
+    amount: int  # tasks, episodes or batches
+    steps: int = 5
+    training: int = 40  # pictures of each way
+
+    def pool(self) -> Pool:
+        return pool_in(self.folder, self.size, self.training)
+
+    def model(self) -> Model:
+        model = untrained(self.network, self.pool().crop, 0, synthetic=True)
+        model.weights["output.weight"].normal_(0, 0.01)  # as after training, so that no gradient is zero
+        return replace(model, inner_rate=RATE, inner_steps=self.steps, live_share=1 / len(WAYS))
+
+    def plain_network(self) -> Network:
+        torch.backends.cudnn.benchmark = True
+        (network := build_network(self.network)).load_state_dict(self.model().weights)
+        return network.to(DEVICE)
+
+    def labelled(self, pool: Pool, episode: Episode, pictures: list[Picture]) -> peer.Labelled:
+        target = pool.depth(pictures) if self.network.predicts_depth else episode.classes(pictures)
+        inputs = as_inputs(torch.from_numpy(pool.pixels(pictures)).to(DEVICE)).contiguous()
+        return inputs, torch.as_tensor(target, device=DEVICE)
+
+
+class _Held(Run):
+    """Takes over a stage's training, so that its steps can be timed."""
+
+    def train(self, start: Model, loop: OuterLoop[Any], batches: Sequence[Sequence[Any]], *_: Any) -> Model:
+        vars(self)["steps"] = map(loop.step, batches)
+        return start
+
+    def job(self, steps: int) -> Job:
+        return lambda: [next(vars(self)["steps"]) for _ in range(steps)]
+
+
+def _compute(reduced: bool) -> Compute:
+    return Compute("auto", len(os.sched_getaffinity(0)), exact=not reduced)
+
+
+def our_meta_step(case: Case, reduced: bool) -> Job:
+    settings = MetaTrainSettings(
+        tasks=20_000, batch=case.amount, queries=SHAPE.queries, inner_steps=case.steps, inner_rate=RATE, outer_rate=1e-4
+    )
+    meta_train(case.model(), case.pool(), SHAPE, settings, 0, run := _Held("", _compute(reduced), None))
+    return run.job(1)
+
+
+def their_meta_step(case: Case, reduced: bool) -> Job:
+    network, pool, numbers = case.plain_network(), case.pool(), count()
+    outer, episodes = torch.optim.Adam(network.parameters(), 1e-4), Episodes(pool, TRAIN, SHAPE, 0)
+
+    def tasks() -> Iterator[tuple[peer.Labelled, peer.Labelled]]:
+        for episode in (episodes[next(numbers)] for _ in range(case.amount)):
+            yield case.labelled(pool, episode, episode.support), case.labelled(pool, episode, episode.query)
+
+    return lambda: peer.meta_step(network, outer, tasks(), case.steps, RATE, reduced)
+
+
+def _episodes(case: Case) -> list[Episode]:
+    return list(map(Episodes(case.pool(), TEST, SHAPE, 0).__getitem__, range(case.amount)))
+
+
+def our_evaluation(case: Case, reduced: bool) -> Job:
+    bench = Bench(case.network, case.pool(), _compute(reduced), 200 * case.steps * len(WAYS) * SHAPE.shots)
+    return partial(bench.trials, case.model(), _episodes(case))
+
+
+def their_evaluation(case: Case, reduced: bool) -> Job:
+    network, pool, episodes = case.plain_network(), case.pool(), _episodes(case)
+
+    def scores(episode: Episode) -> torch.Tensor:
+        support, query = (case.labelled(pool, episode, pictures) for pictures in episode[1:])
+        return peer.fine_tuned_scores(network, support, query[0], case.steps, RATE, reduced)
+
+    return lambda: list(map(scores, episodes))
+
+
+def our_epoch(case: Case, reduced: bool) -> Job:
+    settings = PretrainSettings(steps=14_000, batch=BATCH, rate=1e-3)
+    pretrain(case.model(), case.pool(), settings, 0, run := _Held("", _compute(reduced), None))
+    return run.job(case.amount)
+
+
+def their_epoch(case: Case, reduced: bool) -> Job:
+    network, folder = case.plain_network(), pool_folder(case.folder, case.size, case.training)
+    files = peer.PngFiles([folder / picture.file.path for picture in case.pool().of(TRAIN)])
+    # On a processor, loading workers would only take cores from the training.
+    loader = DataLoader(files, BATCH, shuffle=True, num_workers=8 * GPU, pin_memory=GPU, persistent_workers=GPU)
+    return partial(peer.epoch, network, torch.optim.Adam(network.parameters(), 1e-3), loader, reduced)
+
+
+def _compared(
+    name: str, work: str, tool: str, case: Case, sides: Sequence[Callable[[Case, bool], Job]], rounds: int
+) -> list[Row]:
+    """In float32 and, where the hardware has it, by default against the peer without autocast and with it."""
+    case.pool()
+    kinds = (False, True) if has_bfloat16(DEVICE) else (False,)
+    entrants: dict[str, Side] = {
+        f"{who} {reduced}": partial(side, case, reduced)
+        for reduced in kinds
+        for who, side in zip(("ours", "peer"), sides, strict=True)
+    }
+    if not (warm_up := GPU or rounds > 1) or (GPU and case.size > 128):  # both peers at once might not fit
+        pairs = [dict(list(entrants.items())[first : first + 2]) for first in range(0, len(entrants), 2)]
+    else:
+        pairs = [entrants]
+    times: dict[str, Timing] = {who: own for pair in pairs for who, own in race(pair, rounds, warm_up=warm_up).items()}
+    work = f"{case.size} px, {work}"
+    rows = [row(name, f"{work}, float32", tool, times["ours False"], times["peer False"])]
+    if len(kinds) > 1:
+        rows += [
+            row(name, f"{work}, default", tool, times["ours True"], times["peer False"]),
+            row(name, f"{work}, default", f"{tool}, autocast", times["ours True"], times["peer True"]),
+        ]
+    return rows
+
+
+def meta_steps(name: str, network: NetworkSettings, folder: Path) -> Iterator[Row]:
+    sides = our_meta_step, their_meta_step
+    tasks = 4 if GPU else 2
+    yield from (small := _compared(name, f"{tasks} tasks", "higher", Case(folder, network, 64, tasks), sides, 2))
+    memory = torch.cuda.mem_get_info()[1] if GPU else os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    # The peer's activations grow with the pixels. A gigabyte of its peak is torch itself and the weights' copies.
+    activations = small[0]["peer_bytes"] - 2**30 * (not GPU)
+    size = max(size for size in (64, 128, 192, 256) if size == 64 or activations * (size / 64) ** 2 < 0.6 * memory)
+    yield from _compared(name, f"{tasks} tasks", "higher", Case(folder, network, size, tasks), sides, 1 + 2 * GPU)
+
+
+def evaluation(folder: Path) -> Iterator[Row]:
+    small = Case(folder, replace(DR, width=4), 32, 6, 20)
+    for case, rounds in ((small, 2), (Case(folder, DR, 256 if GPU else 64, 2, 20), 1 + 2 * GPU)):
+        work = f"width {case.network.width}, {case.amount} episodes"
+        yield from _compared("evaluate", work, "copy and SGD", case, (our_evaluation, their_evaluation), rounds)
+
+
+def pretraining(folder: Path) -> Iterator[Row]:
+    small = Case(folder, replace(DR, width=4), 32, 50, training=320)
+    large = Case(folder, DR, 256, 30, training=192) if GPU else Case(folder, DR, 128, 5, training=32)
+    for case, rounds in ((small, 2), (large, 1 + 2 * GPU)):
+        work = f"width {case.network.width}, {case.amount * BATCH:,} pictures"
+        yield from _compared("pretrain", work, "DataLoader", case, (our_epoch, their_epoch), rounds)
+
+
+def meta_memory(folder: Path) -> Iterator[Row]:
+    """One task, with more steps and at the paper's size."""
+    for size, steps in ((64, 1), (64, 10), (256, 5)):
+        (case := Case(folder, DR, size, 1, steps)).pool()
+        timing = race({"ours": partial(our_meta_step, case, True)}, 1, warm_up=False)["ours"]
+        yield row("meta_memory", f"{size} px, one task, {steps} inner step" + "s" * (steps > 1), "", timing, None)
