@@ -1,6 +1,6 @@
 # The pipeline. A stage reruns when its data, its settings or the code that it imports changes.
 # The lists of source files under `deps` follow the imports; in metafas's repository `make deps` rewrites them.
-# `meta` is for clusters: what a stage's pod asks for. Changing it reruns nothing.
+# `meta` is for clusters: what a stage's pod asks for, and whether pods can share its files. Changing it reruns nothing.
 
 stages:
   demo:
@@ -14,12 +14,12 @@ stages:
       metafas/data/demo/scenes.py, metafas/data/entries.py, metafas/data/labels.py, metafas/data/readers/__init__.py,
       metafas/data/readers/layout.py, metafas/data/readers/oulu_npu.py, metafas/data/readers/walk.py, metafas/errors.py,
       metafas/faces/__init__.py, metafas/faces/media.py, metafas/progress.py, metafas/settings/__init__.py,
-      metafas/settings/compare.py, metafas/settings/crop.py, metafas/settings/demo.py, metafas/settings/depth.py,
-      metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/index.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/meta_train.py, metafas/settings/network.py,
-      metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py, metafas/settings/section.py,
-      metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py,
+      metafas/settings/check.py, metafas/settings/compare.py, metafas/settings/crop.py, metafas/settings/demo.py,
+      metafas/settings/depth.py, metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/index.py,
+      metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/meta_train.py,
+      metafas/settings/network.py, metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py,
+      metafas/settings/section.py, metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   # Raw data is never a dependency, so that it stays out of git and the cache. This stage lists its digests.
@@ -46,9 +46,9 @@ stages:
       metafas/data/readers/three_dmad.py, metafas/data/readers/walk.py, metafas/data/roots.py, metafas/errors.py,
       metafas/faces/__init__.py, metafas/faces/media.py, metafas/faces/prnet/__init__.py, metafas/faces/prnet/bundle.py,
       metafas/faces/prnet/folder.py, metafas/faces/prnet/layers.py, metafas/faces/prnet/table.py, metafas/progress.py,
-      metafas/settings/__init__.py, metafas/settings/compare.py, metafas/settings/crop.py, metafas/settings/demo.py,
-      metafas/settings/depth.py, metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/index.py,
-      metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/meta_train.py,
+      metafas/settings/__init__.py, metafas/settings/check.py, metafas/settings/compare.py, metafas/settings/crop.py,
+      metafas/settings/demo.py, metafas/settings/depth.py, metafas/settings/episode.py, metafas/settings/evaluate.py,
+      metafas/settings/index.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/meta_train.py,
       metafas/settings/network.py, metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py,
       metafas/settings/section.py, metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
       metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
@@ -70,14 +70,14 @@ stages:
       metafas/data/readers/__init__.py, metafas/data/readers/walk.py, metafas/data/split.py, metafas/errors.py,
       metafas/faces/__init__.py, metafas/faces/media.py, metafas/progress.py, metafas/settings/__init__.py,
       metafas/settings/load.py, metafas/settings/section.py, metafas/settings/split.py, metafas/storage/__init__.py,
-      metafas/storage/outputs.py, metafas/storage/stamp.py, metafas/storage/tables.py,
+      metafas/storage/outputs.py, metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   crop:
     cmd: python -m components.crop
     params: [crop]
     outs: [outputs/crop]
-    meta: {resources: {cpu: 4, memory: 4Gi}}
+    meta: {resources: {cpu: 4, memory: 4Gi}, divisible: true}
     deps: [
       outputs/demo, outputs/split,
       components/__init__.py, components/crop.py, components/stage.py, metafas/__init__.py, metafas/data/__init__.py,
@@ -89,15 +89,15 @@ stages:
       metafas/faces/recording.py, metafas/faces/squares.py, metafas/faces/tflite.py, metafas/faces/video.py,
       metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/load.py,
       metafas/settings/machine.py, metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
-      metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/whole.py,
-      metafas/storage/work.py,
+      metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
+      metafas/storage/whole.py, metafas/storage/work.py,
     ]
 
   depth:
     cmd: python -m components.depth
     params: [depth]
     outs: [outputs/depth]
-    meta: {resources: {cpu: 4, memory: 4Gi}}
+    meta: {resources: {cpu: 4, memory: 4Gi}, divisible: true}
     deps: [
       outputs/demo, outputs/split, outputs/crop, outputs/index/prnet.txt,
       components/__init__.py, components/depth.py, components/stage.py, metafas/__init__.py, metafas/data/__init__.py,
@@ -111,26 +111,33 @@ stages:
       metafas/learn/__init__.py, metafas/learn/compute.py, metafas/progress.py, metafas/settings/__init__.py,
       metafas/settings/crop.py, metafas/settings/depth.py, metafas/settings/load.py, metafas/settings/machine.py,
       metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/whole.py, metafas/storage/work.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
+      metafas/storage/work.py,
     ]
 
   # Its output never changes: training waits for it, but does not rerun when it does.
   check:
     cmd: python -m components.check
-    params: [compare, episode, network, meta_train, evaluate.queries]
+    params: [check, compare, episode, network, meta_train, evaluate.queries]
     outs: [outputs/check]
     meta: {resources: {cpu: 1, memory: 2Gi}}
     deps: [
       outputs/split, outputs/crop,
       components/__init__.py, components/check.py, components/stage.py, metafas/__init__.py, metafas/data/__init__.py,
-      metafas/data/crops.py, metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py,
-      metafas/data/labels.py, metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py,
-      metafas/settings/__init__.py, metafas/settings/compare.py, metafas/settings/crop.py, metafas/settings/demo.py,
-      metafas/settings/depth.py, metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/index.py,
-      metafas/settings/load.py, metafas/settings/meta_train.py, metafas/settings/network.py, metafas/settings/params.py,
+      metafas/data/benchmarks/__init__.py, metafas/data/benchmarks/catalogue.py, metafas/data/benchmarks/declared.py,
+      metafas/data/benchmarks/default.py, metafas/data/benchmarks/demo.py, metafas/data/benchmarks/divide.py,
+      metafas/data/benchmarks/fold.py, metafas/data/benchmarks/minicross.py, metafas/data/benchmarks/minioulu.py,
+      metafas/data/benchmarks/minisurf.py, metafas/data/benchmarks/ocim.py, metafas/data/benchmarks/siw.py,
+      metafas/data/crops.py, metafas/data/entries.py, metafas/data/episodes.py, metafas/data/faults.py,
+      metafas/data/groups.py, metafas/data/held_out.py, metafas/data/labels.py, metafas/data/placements.py,
+      metafas/data/pool.py, metafas/data/readers/__init__.py, metafas/data/readers/walk.py, metafas/errors.py,
+      metafas/faces/__init__.py, metafas/faces/media.py, metafas/settings/__init__.py, metafas/settings/check.py,
+      metafas/settings/compare.py, metafas/settings/crop.py, metafas/settings/demo.py, metafas/settings/depth.py,
+      metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/index.py, metafas/settings/load.py,
+      metafas/settings/meta_train.py, metafas/settings/network.py, metafas/settings/params.py,
       metafas/settings/pretrain.py, metafas/settings/report.py, metafas/settings/section.py, metafas/settings/split.py,
       metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   features:
@@ -151,7 +158,8 @@ stages:
       metafas/models/precision.py, metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py,
       metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/section.py,
       metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py, metafas/training/__init__.py, metafas/training/features.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/training/__init__.py,
+      metafas/training/features.py,
     ]
 
   # Training and evaluation have a matrix for each family of methods, since the families have different inputs.
@@ -180,8 +188,8 @@ stages:
       metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/load.py,
       metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/pretrain.py,
       metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/whole.py, metafas/storage/work.py,
-      metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
+      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
     ]
 
   pretrain_classifier:
@@ -209,8 +217,8 @@ stages:
       metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/load.py,
       metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/pretrain.py,
       metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/whole.py, metafas/storage/work.py,
-      metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
+      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
     ]
 
   pretrain_backbone:
@@ -238,8 +246,8 @@ stages:
       metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/load.py,
       metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/pretrain.py,
       metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/whole.py, metafas/storage/work.py,
-      metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
+      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
     ]
 
   pretrain_custom:
@@ -267,8 +275,8 @@ stages:
       metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/load.py,
       metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/pretrain.py,
       metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/whole.py, metafas/storage/work.py,
-      metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
+      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
     ]
 
   meta_train_depth:
@@ -301,8 +309,8 @@ stages:
       metafas/settings/episode.py, metafas/settings/load.py, metafas/settings/machine.py,
       metafas/settings/meta_train.py, metafas/settings/network.py, metafas/settings/section.py,
       metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py, metafas/storage/whole.py, metafas/storage/work.py, metafas/training/__init__.py,
-      metafas/training/meta_train.py, metafas/training/run.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py, metafas/storage/work.py,
+      metafas/training/__init__.py, metafas/training/meta_train.py, metafas/training/run.py,
     ]
 
   meta_train_classifier:
@@ -334,8 +342,8 @@ stages:
       metafas/settings/episode.py, metafas/settings/load.py, metafas/settings/machine.py,
       metafas/settings/meta_train.py, metafas/settings/network.py, metafas/settings/section.py,
       metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py, metafas/storage/whole.py, metafas/storage/work.py, metafas/training/__init__.py,
-      metafas/training/meta_train.py, metafas/training/run.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py, metafas/storage/work.py,
+      metafas/training/__init__.py, metafas/training/meta_train.py, metafas/training/run.py,
     ]
 
   meta_train_backbone:
@@ -368,8 +376,8 @@ stages:
       metafas/settings/episode.py, metafas/settings/load.py, metafas/settings/machine.py,
       metafas/settings/meta_train.py, metafas/settings/network.py, metafas/settings/section.py,
       metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py, metafas/storage/whole.py, metafas/storage/work.py, metafas/training/__init__.py,
-      metafas/training/meta_train.py, metafas/training/run.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py, metafas/storage/work.py,
+      metafas/training/__init__.py, metafas/training/meta_train.py, metafas/training/run.py,
     ]
 
   meta_train_custom:
@@ -402,8 +410,8 @@ stages:
       metafas/settings/episode.py, metafas/settings/load.py, metafas/settings/machine.py,
       metafas/settings/meta_train.py, metafas/settings/network.py, metafas/settings/section.py,
       metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py, metafas/storage/whole.py, metafas/storage/work.py, metafas/training/__init__.py,
-      metafas/training/meta_train.py, metafas/training/run.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py, metafas/storage/work.py,
+      metafas/training/__init__.py, metafas/training/meta_train.py, metafas/training/run.py,
     ]
 
   evaluate_depth:
@@ -438,7 +446,7 @@ stages:
       metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py, metafas/settings/evaluate.py,
       metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/section.py,
       metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   evaluate_classifier:
@@ -473,7 +481,7 @@ stages:
       metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py, metafas/settings/evaluate.py,
       metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/section.py,
       metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   evaluate_backbone:
@@ -508,7 +516,7 @@ stages:
       metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py, metafas/settings/evaluate.py,
       metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/section.py,
       metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   evaluate_custom:
@@ -543,7 +551,7 @@ stages:
       metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py, metafas/settings/evaluate.py,
       metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/section.py,
       metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   evaluate_depth_baseline:
@@ -577,7 +585,7 @@ stages:
       metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py,
       metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py,
       metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   evaluate_classifier_baseline:
@@ -611,7 +619,7 @@ stages:
       metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py,
       metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py,
       metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   evaluate_backbone_baseline:
@@ -645,7 +653,7 @@ stages:
       metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py,
       metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py,
       metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   evaluate_custom_baseline:
@@ -679,7 +687,7 @@ stages:
       metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py,
       metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py,
       metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   evaluate_colour:
@@ -702,6 +710,7 @@ stages:
       metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py,
       metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/section.py, metafas/storage/__init__.py,
       metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py,
+      metafas/storage/user_tables.py,
     ]
 
   episodes:
@@ -761,21 +770,21 @@ stages:
       outputs/split, outputs/crop, outputs/depth, outputs/notes, outputs/evaluate,
       metafas/report/templates,
       components/__init__.py, components/report.py, components/stage.py, metafas/__init__.py, metafas/data/__init__.py,
-      metafas/data/crops.py, metafas/data/entries.py, metafas/data/episodes.py, metafas/data/groups.py,
-      metafas/data/labels.py, metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py,
-      metafas/evaluation/__init__.py, metafas/evaluation/curve.py, metafas/evaluation/provenance.py,
+      metafas/data/crops.py, metafas/data/entries.py, metafas/data/episodes.py, metafas/data/faults.py,
+      metafas/data/groups.py, metafas/data/labels.py, metafas/data/placements.py, metafas/data/pool.py,
+      metafas/errors.py, metafas/evaluation/__init__.py, metafas/evaluation/curve.py, metafas/evaluation/provenance.py,
       metafas/evaluation/rates.py, metafas/evaluation/roc.py, metafas/evaluation/scores.py,
       metafas/evaluation/thresholds.py, metafas/evaluation/trials.py, metafas/evaluation/uncertainty.py,
       metafas/paper/__init__.py, metafas/paper/figures.py, metafas/paper/settings.py, metafas/report/__init__.py,
       metafas/report/charts.py, metafas/report/commit.py, metafas/report/comparisons.py,
       metafas/report/contact_sheet.py, metafas/report/data_summary.py, metafas/report/depth_by_step.py,
       metafas/report/drawing.py, metafas/report/dvc_files.py, metafas/report/page.py, metafas/report/results.py,
-      metafas/settings/__init__.py, metafas/settings/compare.py, metafas/settings/crop.py, metafas/settings/demo.py,
-      metafas/settings/depth.py, metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/index.py,
-      metafas/settings/load.py, metafas/settings/meta_train.py, metafas/settings/network.py, metafas/settings/params.py,
-      metafas/settings/pretrain.py, metafas/settings/report.py, metafas/settings/section.py, metafas/settings/split.py,
-      metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py,
+      metafas/settings/__init__.py, metafas/settings/check.py, metafas/settings/compare.py, metafas/settings/crop.py,
+      metafas/settings/demo.py, metafas/settings/depth.py, metafas/settings/episode.py, metafas/settings/evaluate.py,
+      metafas/settings/index.py, metafas/settings/load.py, metafas/settings/meta_train.py, metafas/settings/network.py,
+      metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py, metafas/settings/section.py,
+      metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
 metrics:

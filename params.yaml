@@ -17,6 +17,9 @@ crop:
 depth:
   source: mesh            # or prnet, whose folder goes in machine.yaml
 
+check:
+  most_lost: 0.25         # of any way, to unreadable files and frames without a face
+
 compare:                  # every combination is trained and tested
   meta: {depth: [dr], classifier: [cs], backbone: [], custom: []}        # Meta-FAS-DR and Meta-FAS-CS
   baselines: {depth: [dr], classifier: [cs], backbone: [], custom: []}   # pre-trained, then fine-tuned

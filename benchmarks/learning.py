@@ -158,7 +158,7 @@ def _compared(
     return rows
 
 
-def meta_steps(name: str, network: NetworkSettings, folder: Path) -> Iterator[Row]:
+def _meta_steps(name: str, network: NetworkSettings, folder: Path) -> Iterator[Row]:
     sides = our_meta_step, their_meta_step
     tasks = 4 if GPU else 2
     yield from (small := _compared(name, f"{tasks} tasks", "higher", Case(folder, network, 64, tasks), sides, 2))
@@ -167,6 +167,9 @@ def meta_steps(name: str, network: NetworkSettings, folder: Path) -> Iterator[Ro
     activations = small[0]["peer_bytes"] - 2**30 * (not GPU)
     size = max(size for size in (64, 128, 192, 256) if size == 64 or activations * (size / 64) ** 2 < 0.6 * memory)
     yield from _compared(name, f"{tasks} tasks", "higher", Case(folder, network, size, tasks), sides, 1 + 2 * GPU)
+
+
+meta_step_dr, meta_step_cs = partial(_meta_steps, "meta_step_dr", DR), partial(_meta_steps, "meta_step_cs", CS)
 
 
 def evaluation(folder: Path) -> Iterator[Row]:

@@ -32,7 +32,13 @@ def pool_in(folder: Path, size: int, training: int = 40) -> Pool:
         _write(own, pictures, size)
     rows = {picture.crop: picture.crop for picture in pictures}
     return Pool(
-        pictures, [], CropSettings(size=size, margin=1.2), True, Shards(own, "pixels"), Shards(own, "depth"), rows
+        pictures,
+        [],
+        CropSettings(size=size, margin=1.2),
+        True,
+        Shards(own, "pixels", len(rows)),
+        Shards(own, "depth", len(rows)),
+        rows,
     )
 
 

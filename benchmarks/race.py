@@ -1,6 +1,7 @@
 """Time several ways of doing one job, each in a process of its own, taking turns."""
 
 import multiprocessing
+import os
 import statistics
 import sys
 import time
@@ -51,9 +52,9 @@ def row(name: str, work: str, peer: str, ours: Timing, theirs: Timing | None) ->
     }
 
 
-def own_peak() -> int:
-    """Not `getrusage`, which starts from the peak of the parent."""
-    return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+def peak_of(process: int) -> int:
+    """Not from `getrusage`, which starts at the peak of the parent. It is 0 once the process has ended."""
+    return 1024 * int((Path(f"/proc/{process}/status").read_text().partition("VmHWM:")[2] or "0").split()[0])
 
 
 def _set_up(side: Side) -> None:
@@ -64,6 +65,6 @@ def _set_up(side: Side) -> None:
 def _run() -> tuple[float, int]:
     start, result = time.perf_counter(), _job()
     if not (torch := sys.modules.get("torch")) or not torch.cuda.is_initialized():
-        return time.perf_counter() - start, int(result) if isinstance(result, Peak) else own_peak()
+        return time.perf_counter() - start, int(result) if isinstance(result, Peak) else peak_of(os.getpid())
     torch.cuda.synchronize()
     return time.perf_counter() - start, torch.cuda.max_memory_allocated()

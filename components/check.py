@@ -1,11 +1,13 @@
-"""Stop before any training if the crops cannot fill the episodes that params.yaml asks for."""
+"""Stop before any training if the crops are unsound, or cannot fill the episodes that params.yaml asks for."""
 
 from components.stage import run
+from metafas.data.benchmarks.catalogue import PUBLIC
 from metafas.data.episodes import Episodes, Shape
+from metafas.data.faults import copies, refuse_heavy_losses
 from metafas.data.held_out import held_out
 from metafas.data.placements import TEST, TRAIN, VALIDATION
 from metafas.data.pool import load_pool
-from metafas.errors import InputError
+from metafas.errors import InputError, some
 from metafas.settings.load import load
 from metafas.settings.params import Params
 from metafas.storage.outputs import building, output
@@ -19,6 +21,10 @@ def main() -> None:
     )
     for fold in params.compare.folds:
         pool = load_pool(output("split"), output("crop"), None, fold)
+        refuse_heavy_losses(pool, params.check.most_lost)
+        # A public benchmark cannot be mended, so the report tells of its copies.
+        if params.split.benchmark not in PUBLIC and (found := list(copies(pool))):
+            raise InputError(f"{some(found).replace('.,', '.')} Remove one of each pair")
         test, _ = (held_out(pool, name, shape, 0, 1, "evaluate.queries")[0] for name in (TEST, VALIDATION))
         for method in params.compare.meta.methods:
             settings, key = params.meta_train[method], f"meta_train.{method}.queries"

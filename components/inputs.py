@@ -16,7 +16,7 @@ def pool_for(method: str, network: NetworkSettings, fold: int) -> Pool:
     if not network.views:
         return pool
     read_stamp(features := output("features", method), "features")
-    return replace(pool, features=Shards(features, "features"))
+    return replace(pool, features=Shards(features, "features", len(pool.digests)))
 
 
 def compute_here() -> Compute:

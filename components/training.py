@@ -8,17 +8,18 @@ from components.inputs import compute_here
 from metafas.settings.network import NetworkSettings
 from metafas.storage.outputs import building, output
 from metafas.storage.work import work_for
-from metafas.training.run import Run
+from metafas.training.run import CHECKPOINT, Run
 
 
 @contextmanager
 def training(title: str, target: Path, settings: object, inputs: list[Path], rank: int = 0) -> Iterator[Run]:
     """A run that goes on from its checkpoint, if these settings and inputs left one."""
-    work = work_for(target, settings, inputs)
+    compute = compute_here()
+    work = work_for(target, (settings, compute.device.type, compute.exact), inputs)
     with nullcontext() if rank else building(target) as folder:
-        yield Run(title, compute_here(), folder, work)
-    if not rank:
-        work.keep_only()
+        yield Run(title, compute, folder, work)
+    if not rank:  # the last checkpoint stays, since a `dvc` that was killed has not recorded the result
+        work.keep_only([CHECKPOINT])
 
 
 def data_of(method: str, network: NetworkSettings) -> list[Path]:

@@ -5,6 +5,7 @@ split: {benchmark: default, frames: 1}
 demo: {seed: 0, cameras: 4, sessions: 3, frames: 8}
 crop: {size: 88, margin: 2.72}   # the middle 84 pixels, which the view takes, are 2.6 times the face
 depth: {source: mesh}
+check: {most_lost: 0.5}   # a way is four pictures
 
 compare:
   meta: {depth: [], classifier: [], backbone: [starter], custom: []}

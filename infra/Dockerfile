@@ -39,6 +39,10 @@ WORKDIR /tmp
 
 FROM runtime AS cuda
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# Long runs are compiled, and Triton builds its launchers with this.
+USER root
+RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev && rm -rf /var/lib/apt/lists
+USER 10001
 COPY --from=cuda-packages /opt/venv /opt/venv
 
 FROM runtime AS cpu

@@ -13,4 +13,5 @@ image: metafas:cpu              # built from infra/Dockerfile, and pushed where 
 
 # Over what dvc.yaml asks for, by patterns of the stages' names.
 # resources:
-#   "meta_train_*": {cpu: 8, memory: 32Gi}
+#   crop: {pods: 8}
+#   "meta_train_*": {cpu: 8, memory: 32Gi, gpu: 4}

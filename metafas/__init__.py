@@ -12,6 +12,7 @@ _VERBS = {
     "ablate": "metafas.studies.ablate",
     "estimate": "metafas.studies.estimate",
     "init": "metafas.project",
+    "update": "metafas.project_files",
     "index": "metafas.data.readers.catalogue",
     "use_bucket": "metafas.bucket",
     "metrics": "metafas.evaluation.files",

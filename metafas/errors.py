@@ -39,5 +39,7 @@ def plain_errors() -> Iterator[None]:
         sys.exit(1)
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
+    except MemoryError:
+        sys.exit("error: out of memory; use fewer workers, in machine.yaml, or smaller files")
     except KeyboardInterrupt:
         sys.exit(130)

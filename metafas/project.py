@@ -12,24 +12,10 @@ from metafas.data.entries import DEMO
 from metafas.data.readers.catalogue import check_dataset, read_dataset
 from metafas.errors import InputError, refuse_unless_new
 from metafas.paper.settings import settings_for
+from metafas.project_files import TEMPLATE, copy_into
 from metafas.settings.load import PARAMS
 from metafas.settings.machine import MACHINE_FILE
 from metafas.settings.write import write_settings
-
-PACKAGE = Path(__file__).parent
-# A wheel carries the rest of a project inside the package; in a checkout it lies beside it.
-TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
-FILES = (
-    "dvc.yaml",
-    "params.yaml",
-    ".dvcignore",
-    ".gitignore",
-    ".dvc/config",
-    ".dvc/.gitignore",
-    ".dockerignore",
-    "constraints.txt",
-)
-FOLDERS = ("components", "pipelines", "infra")
 
 
 def init(folder: str | Path, datasets: Mapping[str, str | Path] | None = None, benchmark: str | None = None) -> Path:
@@ -38,17 +24,13 @@ def init(folder: str | Path, datasets: Mapping[str, str | Path] | None = None, b
     roots = {name: Path(root).expanduser().resolve() for name, root in (datasets or {}).items()}
     benchmark = benchmark or ("default" if roots else DEMO)
     folds = _check(project, roots, benchmark)
-    clutter = shutil.ignore_patterns("__pycache__", "template")
-    shutil.copytree(PACKAGE, project / "metafas", ignore=clutter)
-    for name in FOLDERS:
-        shutil.copytree(TEMPLATE / name, project / name, ignore=clutter)
-    (project / ".dvc").mkdir()
-    for name in FILES:
-        shutil.copyfile(TEMPLATE / name, project / name)
+    project.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(TEMPLATE / PARAMS, project / PARAMS)
     settings = settings_for(benchmark) | {"compare.folds": list(range(1, folds + 1))} if benchmark in PUBLIC else {}
     write_settings(project / PARAMS, settings | {"index.datasets": list(roots or [DEMO]), "split.benchmark": benchmark})
     if roots:
         YAML().dump({"datasets": {name: str(root) for name, root in roots.items()}}, project / MACHINE_FILE)
+    copy_into(project, {})
     _commit(project)
     return project
 

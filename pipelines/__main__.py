@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from metafas.errors import InputError, plain_errors
+from metafas.errors import InputError, needing, plain_errors
 from metafas.progress import say
 
-try:
+with plain_errors(), needing("cluster"):
     import yaml
     from botocore.exceptions import BotoCoreError
     from dvc.exceptions import DvcException
@@ -21,8 +21,6 @@ try:
     from pipelines.graph import Graph
     from pipelines.plan import plan
     from pipelines.submit import Submitted, engine_named, prepare, start
-except ModuleNotFoundError as error:
-    sys.exit(f'error: {error.name} is missing; in a clone of metafas, run `pip install ".[cluster]"`')
 
 app = typer.Typer(
     help="Run this project's dvc.yaml on Kubernetes.",

@@ -34,9 +34,15 @@ class Bucket:
     def read(self, name: str) -> Any:
         """What `write` stored, or None."""
         try:
-            return json.loads(self._get(self.url(name)))
+            return json.loads(self.read_bytes(name))
         except FileNotFoundError:
             return None
+
+    def read_bytes(self, name: str) -> bytes:
+        return self._get(self.url(name))
+
+    def remove(self, name: str) -> None:
+        self._s3.rm_file(self.url(name))
 
     def write(self, name: str, value: object) -> None:
         self.write_bytes(name, json.dumps(value).encode())

@@ -22,6 +22,7 @@ class Resources(Section):
     cpu: float | None = limited(None, gt=0)
     memory: str | None = None
     gpu: int | None = limited(None, ge=0)
+    pods: int | None = limited(None, ge=1, le=99)  # that share the files of a stage which can be divided
 
     def __post_init__(self) -> None:
         if self.memory is not None and not re.fullmatch("[1-9][0-9]*[MG]i?", self.memory):
@@ -50,10 +51,11 @@ class Cluster(Section):
     def resources_of(self, stage: Stage) -> Resources:
         """What dvc.yaml asks for, and over that each pattern here that the stage's name fits."""
         asked = validated(Resources, stage.meta.get("resources", {}), Path("dvc.yaml"), f"{stage.name}.meta.resources")
-        resources = asked.over(Resources(cpu=1, memory="2Gi", gpu=0))
+        resources = asked.over(Resources(cpu=1, memory="2Gi", gpu=0, pods=1))
         for pattern, own in self.resources.items():
             if fnmatchcase(stage.name, pattern):
                 resources = own.over(resources)
+        resources = resources if stage.meta.get("divisible") else replace(resources, pods=1)
         return resources if self.gpu_image else replace(resources, gpu=0)
 
 

@@ -13,7 +13,7 @@ from metafas.settings.machine import MACHINE_FILE
 from pipelines.artefacts import write_artefacts
 from pipelines.bucket import Bucket
 from pipelines.graph import Graph
-from pipelines.pod import FAILED, StageError, finish_stage
+from pipelines.pod import FAILED, StageError, do_part, finish_stage
 from pipelines.run import Run
 
 
@@ -24,6 +24,7 @@ def main() -> int:
     parser.add_argument("name", help="the stage's slug, or the driver's namespace")
     parser.add_argument("--or-run", help="the run's name if the first is empty")
     parser.add_argument("--cpu", type=float, default=1)
+    parser.add_argument("--part", help="do only this share of the files, such as 2/8")
     parser.add_argument("--artefacts", type=Path, nargs=3, metavar=("METRICS", "PAGE", "OUTPUT"))
     options = parser.parse_args()
     # A container sees all of its node's cores, and should use those that it asked for.
@@ -37,6 +38,9 @@ def main() -> int:
             from pipelines.driver import drive  # stages start without the Kubernetes client
 
             return 0 if drive(graph, run, options.name) else FAILED
+        if options.part:
+            do_part(run, graph[name], options.part)
+            return 0
         done = finish_stage(run, graph[name])
         if options.artefacts:
             write_artefacts(graph, graph[name], done.entry, run.bucket, *options.artefacts)

@@ -9,10 +9,12 @@ from collections import deque
 
 from dvc.stage.serialize import to_single_stage_lockfile
 
+from metafas.data.per_file import PART_VARIABLE
 from metafas.errors import InputError
 from metafas.progress import say
 from pipelines.bucket import Entry
 from pipelines.graph import Stage
+from pipelines.mirror import mirrored
 from pipelines.records import key_of
 from pipelines.run import Done, Run
 
@@ -31,7 +33,8 @@ def finish_stage(run: Run, stage: Stage) -> Done:
         say(f"{stage.name}: reused")
         return done
     _fetch_inputs(run, stage)
-    _execute(stage)
+    with mirrored(run.bucket, stage):
+        _execute(stage, {})
     for out in stage.dvc.outs:
         out.use_cache = True  # whatever dvc.yaml says, since later pods need it
     with stage.dvc.repo.lock:
@@ -41,6 +44,14 @@ def finish_stage(run: Run, stage: Stage) -> Done:
     run.bucket.upload(run.bucket.lacking(entry))
     # The record comes last, so a pod that is killed before it leaves nothing that passes for a result.
     return run.finish(stage, Done(entry if stage.always_runs else run.records.add(entry), computed=True))
+
+
+def do_part(run: Run, stage: Stage, part: str) -> None:
+    """Do a share of the stage's files, such as 2/8. Its own pod then finds them in the work folder."""
+    if not (run.done().get(stage.name) or run.reuse(stage)):
+        _fetch_inputs(run, stage)
+        with mirrored(run.bucket, stage):
+            _execute(stage, {PART_VARIABLE: part})
 
 
 def _fetch_inputs(run: Run, stage: Stage) -> None:
@@ -61,9 +72,9 @@ def _entry(stage: Stage) -> Entry:
     return entry
 
 
-def _execute(stage: Stage) -> None:
+def _execute(stage: Stage, variables: dict[str, str]) -> None:
     """The command gets no keys, so it cannot print them."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")} | variables
     log: deque[str] = deque(maxlen=LOG_LINES)
     for command in [stage.dvc.cmd] if isinstance(stage.dvc.cmd, str) else stage.dvc.cmd:
         say(f"> {command}")

@@ -7,7 +7,7 @@ from types import ModuleType
 
 from dvc.utils.serialize import dump_yaml
 
-from metafas.errors import InputError
+from metafas.errors import InputError, needing
 from metafas.progress import say
 from metafas.settings.load import load
 from metafas.settings.params import Params
@@ -20,7 +20,7 @@ from pipelines.graph import Graph
 from pipelines.plan import LOCK, locked
 from pipelines.run import Run, new_name
 from pipelines.snapshot import datasets, upload_snapshot
-from pipelines.tasks import Submission, tasks_of
+from pipelines.tasks import PART, Submission, tasks_of
 
 LAST = WORK / "last-submission"
 PAUSE, PATIENCE = 2.0, 45.0  # seconds
@@ -28,7 +28,8 @@ NOT_UPLOADED = "s3://not-uploaded/compile-with-upload"
 
 
 def engine_named(name: str) -> ModuleType:
-    return import_module(f"pipelines.engines.{name}")
+    with needing("kfp" if name == "kfp" else "cluster"):
+        return import_module(f"pipelines.engines.{name}")
 
 
 def prepare(graph: Graph, cluster: Cluster, bucket: Bucket | None) -> Submission:
@@ -90,7 +91,7 @@ class Submitted:
             else:
                 self._tell_finished(told)
                 for name, slug in self._slugs.items():
-                    if slug in state.running and name not in self.run.done():
+                    if slug in (own.partition(PART)[0] for own in state.running) and name not in self.run.done():
                         tell(f"{name}: running")
                 for problem in state.problems:
                     tell(problem)

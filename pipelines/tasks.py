@@ -7,6 +7,7 @@ from pipelines.graph import Graph, Stage
 
 START = ["python", "/opt/metafas/infra/start.py"]
 RETRIES = 3
+PART = "-part"  # between a stage's slug and the number of one of its pods
 GPU = "nvidia.com/gpu"
 
 
@@ -36,13 +37,19 @@ def tasks_of(graph: Graph, cluster: Cluster, *, datasets: bool) -> list[Task]:
     """Stages are named by their slugs, in which no engine can find a placeholder to fill."""
     reporting = [stage.name for stage in graph.reporting()]
 
-    def task(stage: Stage) -> Task:
+    def tasks(stage: Stage) -> list[Task]:
         resources = cluster.resources_of(stage)
         image = cluster.gpu_image if resources.gpu and cluster.gpu_image else cluster.image
         after, arguments = [graph[name].slug for name in stage.after], ["stage", stage.slug, f"--cpu={resources.cpu}"]
-        return Task(stage.slug, after, image, arguments, resources, datasets, stage.name in reporting)
+        whole, pods = Task(stage.slug, after, image, arguments, resources, datasets), resources.pods or 1
+        parts = [
+            whole._replace(name=f"{stage.slug}{PART}{number}", arguments=[*arguments, f"--part={number}/{pods}"])
+            for number in range(1, pods + 1)
+            if pods > 1
+        ]
+        return [*parts, whole._replace(after=after + [part.name for part in parts], reports=stage.name in reporting)]
 
-    return list(map(task, graph.stages.values()))
+    return [task for stage in graph.stages.values() for task in tasks(stage)]
 
 
 def container(submission: Submission, task: Task, run: str) -> dict[str, Any]:
@@ -63,6 +70,7 @@ def container(submission: Submission, task: Task, run: str) -> dict[str, Any]:
         "terminationMessagePolicy": "FallbackToLogsOnError",
         "volumeMounts": [
             {"name": "scratch", "mountPath": "/tmp"},
+            *[{"name": "shared", "mountPath": "/dev/shm"}] * ((task.resources.gpu or 0) > 1),  # for NCCL
             *[{"name": "datasets", "mountPath": MOUNT, "readOnly": True}] * task.reads_datasets,
         ],
     }
@@ -70,8 +78,13 @@ def container(submission: Submission, task: Task, run: str) -> dict[str, Any]:
 
 def pod_settings(task: Task) -> dict[str, Any]:
     claim = {"name": "datasets", "persistentVolumeClaim": {"claimName": VOLUME, "readOnly": True}}
+    shared = {"name": "shared", "emptyDir": {"medium": "Memory"}}
     return {
         "securityContext": {"runAsNonRoot": True, "runAsUser": USER, "seccompProfile": {"type": "RuntimeDefault"}},
-        "volumes": [{"name": "scratch", "emptyDir": {}}, *[claim] * task.reads_datasets],
+        "volumes": [
+            {"name": "scratch", "emptyDir": {}},
+            *[claim] * task.reads_datasets,
+            *[shared] * ((task.resources.gpu or 0) > 1),
+        ],
         "tolerations": [{"key": GPU, "operator": "Exists", "effect": "NoSchedule"}] * bool(task.resources.gpu),
     }

@@ -83,7 +83,7 @@ def test_editing_the_inner_loop_reruns_meta_training_but_not_cropping(project):
         project / "metafas/learn/inner_loop.py",
     )
     before = weights.read_bytes()
-    code.write_text(code.read_text().replace("size.get(name, rate)", "size.get(name, 2 * rate)"))
+    code.write_text(code.read_text().replace("values()), rate)", "values()), 2 * rate)"))
     assert stages_run(dvc(project, "repro", "meta_train_depth")) == {"index", "meta_train_depth"}
     assert weights.read_bytes() != before
 

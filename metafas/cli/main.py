@@ -43,8 +43,16 @@ def init(
             "minioulu-1 to -3, minicross-1, -2, minisurf, siw-1 to -3 or ocim.",
         ),
     ] = None,
+    update: Annotated[bool, typer.Option("--update", help="Refresh the code of the project in DIR instead.")] = False,
 ) -> None:
     """Start a DVC project, ready for `dvc repro`."""
+    if update:
+        if dataset or benchmark:
+            raise InputError("--update leaves a project's settings alone; change them in params.yaml and machine.yaml")
+        for name in metafas.update(folder):
+            print(f"Kept your edited {name}, though this version changes it.", file=sys.stderr)
+        print("Updated. `git diff` shows what changed.", file=sys.stderr)
+        return
     roots: dict[str, str] = {}
     for pair in dataset or []:
         name, _, root = pair.partition("=")

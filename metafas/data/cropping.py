@@ -1,5 +1,6 @@
 """Crop every frame that the split asks for."""
 
+import hashlib
 import json
 import math
 from dataclasses import asdict
@@ -91,7 +92,8 @@ def crop_file(base: Path, file: Placement, find: FaceFinder, settings: CropSetti
                 if crop := cropped(number, picture):
                     x, y, side = (round(value, 1) for value in crop.region[:3])
                     degrees = round(math.degrees(crop.region.angle)) % 360
-                    crops.append((CropRow(*source(file), number, x, y, side, degrees, round(crop.confidence, 1)), crop))
+                    facts = round(crop.confidence, 1), hashlib.sha256(crop.pixels.tobytes()).hexdigest()[:16]
+                    crops.append((CropRow(*source(file), number, x, y, side, degrees, *facts), crop))
                     break
                 missed.append(number)
             else:

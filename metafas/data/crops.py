@@ -20,6 +20,7 @@ class CropRow(NamedTuple):
     side: float
     degrees: int  # how far the face was turned clockwise
     confidence: float
+    digest: str  # of the crop's pixels
 
 
 class Skip(NamedTuple):

@@ -40,6 +40,11 @@ class Listing(NamedTuple):
     missing: Sequence[str] = ()  # what a whole download would also have
 
 
+def base_of(root: Path) -> Path:
+    """What a dataset's paths start from. A root may name a manifest in that folder."""
+    return root.parent if root.is_file() else root
+
+
 def shown(path: str, attack_type: str, instrument: str) -> Entry:
     """An attack of this type or, with no type, a live face."""
     return Entry(path, ATTACK, attack_type, instrument=instrument) if attack_type else Entry(path, LIVE)

@@ -68,7 +68,8 @@ def build_depth(split: Path, crops: Path, depth: Source, workers: int, work: Wor
     """A live face gets its depth in [0, 1], and an attack zeros."""
     size = read_stamp(crops, "crops")["crop"]["size"] // DEPTH_STRIDE
     files = {source(placement): placement for placement in load_split(split) if placement.learned_from}
-    table, landmarks = read_table(crops / CROPS, CropRow), Shards(crops, "landmarks")
+    table = read_table(crops / CROPS, CropRow)
+    landmarks = Shards(crops, "landmarks", len(table))
     learned = [number for number, row in enumerate(table) if source(row) in files]
     by_file = [list(numbers) for _, numbers in groupby(learned, key=lambda number: source(table[number]))]
 

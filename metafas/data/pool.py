@@ -42,6 +42,7 @@ class Pool:
     depth_rows: dict[int, int]
     protocol: str = EPISODIC
     features: Shards | None = None  # of a frozen backbone, which a network may learn from in place of the pixels
+    digests: Sequence[str] = ()  # of each crop
 
     def of(self, set_name: str) -> list[Picture]:
         return [picture for picture in self.pictures if picture.file.set == set_name]
@@ -62,7 +63,7 @@ def load_pool(split: Path, crops: Path, depth: Path | None, fold: int) -> Pool:
         raise InputError(f"compare.folds asks for fold {fold}, but this benchmark has {folds} on this data")
     crop = CropSettings(**read_stamp(crops, "crops")["crop"])
     frames = defaultdict(list)
-    for number, row in enumerate(read_table(crops / CROPS, CropRow)):
+    for number, row in enumerate(table := read_table(crops / CROPS, CropRow)):
         frames[source(row)].append((number, row.frame))
     files = {source(placement): placement for placement in load_split(split) if placement.fold == fold}
     pictures = [Picture(number, frame, file) for key, file in files.items() for number, frame in frames[key]]
@@ -70,7 +71,7 @@ def load_pool(split: Path, crops: Path, depth: Path | None, fold: int) -> Pool:
     depth_shards, depth_rows = None, {}
     if depth:
         read_stamp(depth, "depth")
-        depth_shards = Shards(depth, "depth")
         depth_rows = {row.crop: number for number, row in enumerate(read_table(depth / LABELS, LabelRow))}
-    pixels = Shards(crops, "pixels")
-    return Pool(pictures, lost, crop, facts["synthetic"], pixels, depth_shards, depth_rows, facts["protocol"])
+        depth_shards = Shards(depth, "depth", len(depth_rows))
+    shards, digests = (Shards(crops, "pixels", len(table)), depth_shards), [row.digest for row in table]
+    return Pool(pictures, lost, crop, facts["synthetic"], *shards, depth_rows, facts["protocol"], digests=digests)

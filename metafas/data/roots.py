@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from metafas.data.entries import DEMO
+from metafas.data.entries import DEMO, base_of
 from metafas.settings.machine import Machine
 from metafas.storage.outputs import output
 
@@ -12,6 +12,4 @@ def root_of(dataset: str, machine: Machine) -> Path:
 
 
 def folder_of(dataset: str, machine: Machine) -> Path:
-    """What the dataset's paths start from. A root may name a manifest in that folder."""
-    root = root_of(dataset, machine)
-    return root.parent if root.is_file() else root
+    return base_of(root_of(dataset, machine))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from metafas.data.entries import Entry
+from metafas.data.entries import Entry, base_of
 from metafas.data.groups import grouped
 from metafas.data.labels import ATTACK, LIVE
 from metafas.data.readers.catalogue import read_dataset
@@ -20,8 +20,7 @@ MAX_GUARD = 2000
 
 
 def labelled(folder: Path) -> dict[Path, Entry]:
-    base = folder.parent if folder.is_file() else folder
-    return {base / entry.path: entry for entry in read_dataset("folder", folder).entries}
+    return {base_of(folder) / entry.path: entry for entry in read_dataset("folder", folder).entries}
 
 
 def read_guard(folder: Path, runner: Runner, scorer: Scorer) -> Examples:

@@ -13,7 +13,7 @@ from metafas.detector.examples import Examples
 from metafas.errors import InputError
 from metafas.models.factory import initial_weights
 from metafas.models.network import Weights
-from metafas.models.stored import Model, facts_of, model_from
+from metafas.models.stored import Model, checksum, facts_of, model_from
 from metafas.storage.whole import replacing
 
 FORMAT, VERSION = "metafas.detector", 1
@@ -35,15 +35,14 @@ class Contents:
 def write(contents: Contents, file: Path, *, overwrite: bool) -> None:
     """Examples are kept only as a backbone's features, never as crops. The file appears whole or not at all."""
     tensors = {f"weights/{name}": value for name, value in contents.model.weights.items()}
-    tensors |= {f"origin/{name}": value.clone() for name, value in (contents.origin or {}).items()}
+    tensors |= {f"origin/{name}": value for name, value in (contents.origin or {}).items()}
     facts = {"format": FORMAT, "version": VERSION, "model": facts_of(contents.model)}
     facts |= {name: getattr(contents, name) for name in ("threshold", "operating_point", "provenance")}
     for name in ("guard", "lessons") if contents.model.network.views else ():
         if examples := getattr(contents, name):
             tensors[name], facts[name] = examples.inputs.half(), examples[1:]
-    data = save(
-        {name: value.contiguous() for name, value in tensors.items()}, {"metafas": json.dumps(facts, allow_nan=False)}
-    )
+    tensors = {name: value.contiguous().clone() for name, value in tensors.items()}
+    data = save(tensors, {"metafas": json.dumps(facts | {"checksum": checksum(facts, tensors)}, allow_nan=False)})
     write_whole(file, data, overwrite=overwrite)
 
 
@@ -74,7 +73,10 @@ def read(file: Path) -> Contents:
                 raise InputError(
                     f"{file} has format version {facts['version']}, and this metafas reads {VERSION}; upgrade metafas"
                 )
-            tensors = {name: stored.get_tensor(name).float() for name in list(stored.keys())}
+            tensors = {name: stored.get_tensor(name) for name in list(stored.keys())}
+        if facts.pop("checksum") != checksum(facts, tensors):
+            raise ValueError
+        tensors = {name: value.float() for name, value in tensors.items()}
         weights, origin = (
             {name.removeprefix(part): value for name, value in tensors.items() if name.startswith(part)}
             for part in ("weights/", "origin/")
@@ -97,5 +99,5 @@ def read(file: Path) -> Contents:
             facts["provenance"],
             origin or None,
         )
-    except (SafetensorError, ValueError, KeyError, TypeError):
+    except (SafetensorError, ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{file} is damaged, or is not a detector that metafas wrote") from None

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from metafas.data.labels import ATTACK, LIVE, UNKNOWN_ATTACK, parse_label
+from metafas.data.labels import ATTACK, LABEL_COLUMNS, LIVE, UNKNOWN_ATTACK, label_in
 from metafas.errors import InputError
 from metafas.evaluation.rates import error_rates
 from metafas.evaluation.roc import auc
@@ -64,22 +64,14 @@ def _by_episode(lines: list[Line], scores: Scores, threshold: float) -> dict[str
 def _read(file: Path) -> list[Line]:
     if not file.is_file():
         raise InputError(f"{file} is not a file; give a CSV with the columns label, attack_type and score")
-    return read_user_table(file, [["label", "is_bonafide"], ["score"]])
+    return read_user_table(file, [LABEL_COLUMNS, ["score"]])
 
 
 def _scores(lines: list[Line], name: str) -> Scores:
     scores = scores_of(
-        (_label(line), tidy(line.cells.get("attack_type", "")) or UNKNOWN_ATTACK, number_in(line, "score"))
+        (label_in(line), tidy(line.cells.get("attack_type", "")) or UNKNOWN_ATTACK, number_in(line, "score"))
         for line in lines
     )
     if scores.live.all() or not scores.live.any():
         raise InputError(f"{name} has only {LIVE if scores.live[0] else ATTACK} rows; error rates need both classes")
     return scores
-
-
-def _label(line: Line) -> str:
-    if "label" in line.cells:
-        return parse_label(line.cells["label"], line.where)
-    if (word := line.cells["is_bonafide"].lower()) in ("true", "false"):
-        return LIVE if word == "true" else ATTACK
-    raise InputError(f"{line.where}: is_bonafide is {word!r}, which tools read differently; write True or False")

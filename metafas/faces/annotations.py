@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import h5py
-
 from metafas.faces.squares import Square
 
 EYES_TO_SIDE = 2.4  # a face's box over the distance between its eyes
@@ -38,13 +36,15 @@ def annotated_faces(kind: str, file: Path) -> dict[int, Square]:
     for position, row in enumerate(_rows(kind, file)):
         with suppress(ValueError, OverflowError):
             frame, a, b, c, d, *_ = map(float, row if numbered else [position, *row])
-            if 0 < (face := square(a, b, c, d)).side < math.inf:
+            if all(map(math.isfinite, face := square(a, b, c, d))) and face.side > 0:
                 faces[int(frame)] = face
     return faces
 
 
 def _rows(kind: str, file: Path) -> list[Sequence[str | float]]:
     if kind == "hdf5_eyes":
+        import h5py  # slow to load
+
         with h5py.File(file, locking=False) as stored:
             return list(stored.get("Eye_Pos", []))
     return [

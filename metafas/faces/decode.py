@@ -1,13 +1,16 @@
 """Turn a picture or video file into upright 8-bit RGB frames. Its content says what it is, and not its name."""
 
+import io
+import stat
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from metafas.faces.media import frame_choices, is_hdf5
 from metafas.faces.recording import MAX_PIXELS, Pixels, Recording, UnreadableError, check_size
@@ -55,10 +58,12 @@ def _explained() -> Iterator[None]:
 
 
 def _opened(file: Path) -> AbstractContextManager[Recording]:
+    if not stat.S_ISREG((facts := file.stat()).st_mode) or not facts.st_size:
+        raise UnreadableError("empty")
     if is_hdf5(file.name):
         return _hdf5(file)
     try:
-        return _picture(Image.open(file, formats=_FORMATS), file.stat().st_size)
+        return _picture(Image.open(file, formats=_FORMATS), facts.st_size)
     except UnidentifiedImageError:
         from metafas.faces.video import video  # FFmpeg is slow to load
 
@@ -75,6 +80,9 @@ def _picture(stored: Image.Image, size: int) -> Iterator[Recording]:
         ImageOps.exif_transpose(picture, in_place=True)
         if picture.mode.startswith("I"):  # Pillow would clip 16 bits at 255, not scale them
             picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+        picture = picture if picture.mode in ("RGB", "CMYK") else picture.convert("RGB")
+        if (profile := stored.info.get("icc_profile")) and (to_srgb := _to_srgb(profile, picture.mode)):
+            picture = to_srgb.apply(picture)
         return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
 
     with stored:
@@ -83,6 +91,17 @@ def _picture(stored: Image.Image, size: int) -> Iterator[Recording]:
         length = getattr(stored, "n_frames", 1) if stored.format in ("GIF", "PNG", "WEBP") else 1
         check_size(*stored.size, length)
         yield Recording(length, upright)
+
+
+@lru_cache(8)
+def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """Phones save in a wider gamut, which would look pale without this. Like a viewer, we pass over a bad profile."""
+    with suppress(OSError, ImageCms.PyCMSError):
+        if "sRGB" not in ImageCms.getProfileDescription(source := ImageCms.ImageCmsProfile(io.BytesIO(profile))):
+            return ImageCms.buildTransform(
+                source, ImageCms.createProfile("sRGB"), mode, "RGB", flags=ImageCms.Flags.NOCACHE
+            )
+    return None
 
 
 @contextmanager

@@ -1,6 +1,9 @@
 """A model on disk: safetensors weights, with everything needed to use them beside them."""
 
+import json
+import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -8,12 +11,11 @@ from typing import Any
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
-from metafas.errors import InputError
 from metafas.models.factory import initial_weights
 from metafas.models.network import PIXEL_CENTRE, PIXEL_SCALE, Weights
 from metafas.settings.crop import CropSettings
 from metafas.settings.network import NetworkSettings, View
-from metafas.storage.stamp import read_stamp, write_stamp
+from metafas.storage.stamp import damaged, read_stamp, write_stamp
 
 WEIGHTS = "weights.safetensors"
 
@@ -54,15 +56,24 @@ def model_from(facts: dict[str, Any], weights: Weights) -> Model:
     return Model(weights=weights, **{name: value for name, value in (facts | typed).items() if name != "pixels"})
 
 
+def checksum(facts: object, tensors: Weights) -> int:
+    """It shows damage, and is no defence against forgery."""
+    total = zlib.crc32(json.dumps(facts, sort_keys=True).encode())
+    for name in sorted(tensors):
+        total = zlib.crc32(name.encode() + tensors[name].numpy().tobytes(), total)
+    return total
+
+
 def save_model(model: Model, folder: Path) -> None:
+    weights, facts = {name: value.cpu().contiguous().clone() for name, value in model.weights.items()}, facts_of(model)
     folder.mkdir(exist_ok=True)
-    (folder / WEIGHTS).write_bytes(save({name: value.cpu().contiguous() for name, value in model.weights.items()}))
-    write_stamp(folder, "model", **facts_of(model))
+    (folder / WEIGHTS).write_bytes(save(weights))
+    write_stamp(folder, "model", **facts, checksum=checksum(facts, weights))
 
 
 def load_model(folder: Path) -> Model:
     facts = read_stamp(folder, "model")
-    try:
-        return model_from(facts, load_file(folder / WEIGHTS))
-    except SafetensorError:
-        raise InputError(f"{folder / WEIGHTS} is damaged; restore it with `dvc checkout --force`") from None
+    with suppress(SafetensorError, TypeError):
+        if facts.pop("checksum", None) == checksum(facts, weights := load_file(folder / WEIGHTS)):
+            return model_from(facts, weights)
+    raise damaged(folder)

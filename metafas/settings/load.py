@@ -13,11 +13,15 @@ from metafas.errors import InputError
 
 T = TypeVar("T")
 PARAMS = Path("params.yaml")
+MAX_BYTES = 2**20
+_CHOICES = {"datasets", "benchmark", "frames", "source", "name", "output", "loss", "step_size", "threshold"}
 
 
 def load(kind: type[T], key: str = "", file: Path = PARAMS) -> T:
     """The settings under a dotted `key`, or the whole file. The YAML is read as DVC reads it (version 1.2)."""
     try:
+        if file.stat().st_size > MAX_BYTES:
+            raise InputError(f"{file} is larger than the limit of {MAX_BYTES >> 20} MB")
         values = YAML(typ="safe", pure=True).load(file.read_text(encoding="utf-8-sig")) or {}
     except FileNotFoundError:
         raise InputError(f"there is no {file} here; run this in a project made by `metafas init`") from None
@@ -25,11 +29,21 @@ def load(kind: type[T], key: str = "", file: Path = PARAMS) -> T:
         raise InputError(f"{file} is not UTF-8 text; save it as UTF-8") from None
     except YAMLError as error:
         raise InputError(f"{file} is not valid YAML: {error}") from None
+    values = _in_lower_case(values, "") if file.name == PARAMS.name else values
     for name in filter(None, key.split(".")):
         if not isinstance(values, dict) or name not in values:
             raise InputError(f"{file}: {key} is missing")
         values = values[name]
     return validated(kind, values, file, key)
+
+
+def _in_lower_case(value: Any, key: object) -> Any:
+    """Words that are chosen from a list. DVC reads keys and methods' names too, and to it their case matters."""
+    if isinstance(value, dict):
+        return {name: _in_lower_case(own, name) for name, own in value.items()}
+    if isinstance(value, list):
+        return [_in_lower_case(own, key) for own in value]
+    return value.lower() if key in _CHOICES and isinstance(value, str) and ":" not in value else value
 
 
 def validated(kind: type[T], values: object, file: Path, key: str) -> T:

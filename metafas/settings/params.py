@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from metafas.settings.check import CheckSettings
 from metafas.settings.compare import CompareSettings
 from metafas.settings.crop import CropSettings
 from metafas.settings.demo import DemoSettings
@@ -24,6 +25,7 @@ class Params(Section):
     demo: DemoSettings
     crop: CropSettings
     depth: DepthSettings
+    check: CheckSettings
     compare: CompareSettings
     episode: EpisodeSettings
     network: dict[str, NetworkSettings]

@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from metafas.storage.stamp import damaged
 
 SHARD_BYTES = 256 * 2**20
 
@@ -40,9 +43,19 @@ def shard_writer(folder: Path, name: str, shard_bytes: int = SHARD_BYTES) -> Ite
 class Shards:
     """The rows that `shard_writer` stored under one name."""
 
-    def __init__(self, folder: Path, name: str) -> None:
-        self._shards = [np.load(file, mmap_mode="r") for file in sorted(folder.glob(f"{name}-*.npy"))]
+    def __init__(self, folder: Path, name: str, count: int) -> None:
+        """`count` is how many rows its table has."""
+        self._shards = list(map(_mapped, sorted(folder.glob(f"{name}-*.npy"))))
+        if sum(map(len, self._shards)) != count or len({(own.shape[1:], own.dtype) for own in self._shards}) > 1:
+            raise damaged(folder / f"{name}-*.npy")
 
     def take(self, rows: Sequence[int]) -> NDArray[Any]:
         length = len(self._shards[0])  # of every shard but the last
         return np.stack([self._shards[row // length][row % length] for row in rows])
+
+
+def _mapped(file: Path) -> NDArray[Any]:
+    try:
+        return np.asarray(np.lib.format.open_memmap(file, "r"))
+    except (ValueError, EOFError, SyntaxError, TokenError):
+        raise damaged(file) from None

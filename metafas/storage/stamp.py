@@ -9,6 +9,10 @@ from metafas.errors import InputError
 VERSION = 1
 
 
+def damaged(file: Path) -> InputError:
+    return InputError(f"{file} is damaged; delete it, and run `dvc pull` or `dvc repro`")
+
+
 def write_json(file: Path, value: object) -> None:
     file.write_text(json.dumps(value, indent=2, allow_nan=False) + "\n", encoding="utf-8")
 
@@ -26,7 +30,7 @@ def read_stamp(folder: Path, kind: str) -> dict[str, Any]:
     except FileNotFoundError:
         raise InputError(f"{folder} has not been made yet; run `dvc repro` or `dvc pull`") from None
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise InputError(f"{file} is damaged; restore it with `dvc checkout --force`") from None
+        raise damaged(file) from None
     if found != f"metafas.{kind}":
         raise InputError(f"{folder} holds {found}, not metafas.{kind}")
     if version != VERSION:

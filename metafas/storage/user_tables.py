@@ -14,7 +14,7 @@ from metafas.errors import InputError
 from metafas.storage.tables import unescape
 
 HEADER_WITHIN = 20  # lines, since a title may come first
-MAX_BYTES = 2**30
+MAX_BYTES, MAX_ROWS = 2**30, 5_000_000
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 
 
@@ -31,6 +31,9 @@ def read_user_table(file: Path, required: Sequence[Sequence[str]]) -> list[Line]
     """
     if file.stat().st_size > MAX_BYTES:
         raise InputError(f"{file} is larger than the limit of {MAX_BYTES >> 20} MB")
+    with file.open("rb") as stream:
+        if sum(block.count(b"\n") for block in iter(lambda: stream.read(2**20), b"")) > MAX_ROWS:
+            raise InputError(f"{file} has more than the limit of {MAX_ROWS:,} rows")
     try:
         text = file.read_text(encoding="utf-8-sig")
         for delimiter in ",;\t|":

@@ -9,14 +9,15 @@ from typing import BinaryIO
 
 
 @contextmanager
-def replacing(file: Path) -> Iterator[BinaryIO]:
+def replacing(file: Path, *, durably: bool = True) -> Iterator[BinaryIO]:
     file.parent.mkdir(parents=True, exist_ok=True)
     partial = file.with_name(f".metafas-{secrets.token_hex(6)}.partial")
     try:
         with partial.open("xb") as stream:
             yield stream
             stream.flush()
-            os.fsync(stream.fileno())
+            if durably:
+                os.fsync(stream.fileno())
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)

@@ -46,7 +46,7 @@ class Work:
         except (zipfile.BadZipFile, ValueError, KeyError, EOFError, TypeError):
             raise InputError(f"{self._file(name)} is damaged; delete it, and its work will be done again") from None
 
-    def keep_only(self, names: Iterable[str] = ()) -> None:
+    def keep_only(self, names: Iterable[str]) -> None:
         """Once the stage has succeeded. This also removes what other code, settings or data left."""
         for file in set(self._folder.glob("*")) - set(map(self._file, names)):
             file.unlink()

@@ -47,6 +47,8 @@ class Run:
         for name, value in self._checkpoint().items():
             state[name].copy_(torch.from_numpy(value))
         steps, saved = range(int(state["steps"]) + 1, len(batches) + 1), time.monotonic()
+        if self.folder and self.compute.processes > 1:
+            say(f"{self.title}: {self.compute.processes} processes share each batch")
         if self.folder and steps.start > 1:
             say(f"{self.title}: going on after step {steps.start - 1}")
         for step in track(steps, self.title, len(steps)) if self.folder else steps:

@@ -19,7 +19,7 @@ ENDPOINT = f"http://{STORE}:9000"
 SETTINGS = {
     "namespace": "metafas",
     "image": "localhost/metafas:test",
-    "resources": {"*": {"cpu": 0.7, "memory": "2Gi"}},
+    "resources": {"*": {"cpu": 0.7, "memory": "2Gi", "pods": 2}},
 }
 EVALUATION = {"evaluate_depth", "evaluate_classifier", "evaluate_depth_baseline", "evaluate_classifier_baseline"}
 EVALUATION |= {"evaluate_colour", "episodes"}
@@ -56,6 +56,9 @@ def test_a_first_submission_runs_every_stage_and_equals_a_local_run(project, tmp
     local = shutil.copytree(project, tmp_path / "local")
     log = pipelines(project, "submit")
     assert computed(log) == stages_run(dvc(local, "repro")) and len(computed(log)) == 17
+    cropping = {pod["metadata"]["labels"]["metafas/stage"]: pod["metadata"]["name"] for pod in pods()}
+    assert {"crop-part1", "crop-part2", "depth-part2"} < cropping.keys()
+    assert re.search(r"(\d+) of \1 files were done before", sh(f"kubectl -n metafas logs {cropping['crop']}"))
     assert len(metrics(project)) == 7 and metrics(project) == metrics(local)
     scores = [
         YAML(typ="safe").load(each / "dvc.lock")["stages"]["evaluate_depth@dr-1-1-0"]["outs"]
@@ -117,7 +120,7 @@ def test_an_object_deleted_from_the_bucket_is_made_again(project):
 
 
 def test_a_laptops_stage_is_reused_and_a_killed_pod_is_replaced(project, tmp_path):
-    configure(project, meta_train={"cs": {"tasks": 400}})
+    configure(project, meta_train={"cs": {"tasks": 2400}})
     dvc(project, "pull")
     local = shutil.copytree(project, tmp_path / "local")
     dvc(local, "repro")
@@ -132,8 +135,11 @@ def test_a_laptops_stage_is_reused_and_a_killed_pod_is_replaced(project, tmp_pat
         )
 
     (driver,) = until(lambda: [pod for pod in pods(run) if "driver" in pod["metadata"]["name"]])
-    sh(f"kubectl -n metafas delete pod --grace-period 1 --wait=false {until(training)} {driver['metadata']['name']}")
+    s3, evicted = boto3.client("s3", endpoint_url=ENDPOINT), until(training)
+    until(lambda: s3.list_objects_v2(Bucket="bucket", Prefix="study/metafas/v1/work/meta-train")["KeyCount"])
+    sh(f"kubectl -n metafas delete pod --grace-period 1 --wait=false {evicted} {driver['metadata']['name']}")
     log = pipelines(project, "attach")
+    assert "going on after step" in sh(f"kubectl -n metafas logs --tail 99 -l metafas/run={run}")
     assert computed(log) == {
         "index",
         "meta_train_classifier",

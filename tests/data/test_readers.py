@@ -78,7 +78,7 @@ def test_a_manifest_rules_and_what_it_omits_is_said(touch, capsys):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("1.jpg,1", "line 2: datasets disagree"),
+        ("1.jpg,1", "line 2: the label is 1, and datasets disagree"),
         ("1.jpg,maybe", "line 2: the label is 'maybe'"),
         ("2.jpg,live", "do not exist: 2.jpg"),
         ("1.jpg,live\n1.jpg,attack", "line 3: 1.jpg is listed twice"),

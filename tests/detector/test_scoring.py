@@ -104,6 +104,8 @@ def test_a_damaged_foreign_or_newer_detector_is_refused(starter, tmp_path):
     for data, message in (
         (whole[:-9], "damaged"),
         (b"\x80\x04pickle", "damaged"),
+        (whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:], "damaged"),
+        (whole.replace(b'"threshold\\": 0.5', b'"threshold\\": 0.1'), "damaged"),
         (whole.replace(b'version\\": 1', b'version\\": 2'), "upgrade"),
     ):
         file.write_bytes(data)

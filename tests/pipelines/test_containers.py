@@ -145,6 +145,25 @@ def test_an_edit_reaches_the_pod_and_its_failure_comes_back_without_keys(small, 
     assert "the image is stale: the project has another constraints.txt" in capsys.readouterr().err
 
 
+def test_pods_share_a_stage_and_its_work_outlives_one_that_is_killed(small, run_as, s3):
+    """The first whole pod waits until its checkpoint must be in the bucket, and is then killed."""
+    make = GRAPH["stages"]["make"] | {"meta": {"divisible": True, "resources": {"pods": 2}}}
+    YAML().dump({"stages": {"make": make}}, small / "dvc.yaml")
+    (small / "make.sh").write_text("""
+        mkdir -p .work/kept/make outputs/all/made && cd .work/kept/make
+        [ "$METAFAS_PART" ] && touch "part${METAFAS_PART%/*}.npz" && exit
+        [ -e checkpoint.npz ] || { touch checkpoint.npz; sleep 7; kill -9 $$; }
+        ls > ../../../outputs/all/made/a && rm part1.npz
+    """)
+    with pytest.raises(InputError, match="1 stages unfinished"):
+        run_as("argo")
+    YAML().dump({"stages": {"make": GRAPH["stages"]["make"]}}, small / "dvc.yaml")
+    assert run_as("argo") == {"make"}
+    dvc(small, "pull")
+    assert (small / "outputs/all/made/a").read_text().split() == ["checkpoint.npz", "part1.npz", "part2.npz"]
+    assert sum("/work/" in key for key in objects(s3)) == 2
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("engine", ["argo", "kfp"])
 def test_the_whole_pipeline(project, run_as, engine):

@@ -55,7 +55,7 @@ def _label(entry: Entry) -> str:
 
 def _without_copies(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
     """Keep one of each set of identical files, or one picture could be both learned and tested."""
-    copies = grouped(entries, lambda entry: entry.digest if entry.size else (entry.dataset, entry.path)).values()
+    copies = grouped(entries, lambda entry: entry.digest or (entry.dataset, entry.path)).values()
     for files in copies:
         if len(labelled := {entry.label: entry.path for entry in files}) > 1:
             raise InputError(f"{labelled[LIVE]} (live) and {labelled[ATTACK]} (attack) are the same file; remove one")

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from metafas.data.entries import Entry, Listing
 from metafas.data.labels import LIVE, UNKNOWN_ATTACK
-from metafas.data.readers.folder_names import read_names
+from metafas.data.readers.folder_names import names_a_class, read_names
 from metafas.data.readers.manifest import read_manifest
-from metafas.data.readers.walk import media_below, natural
+from metafas.data.readers.walk import contents, media_below, natural
 from metafas.errors import InputError
 from metafas.faces.media import is_hdf5, is_media, is_video
 from metafas.storage.user_tables import tidy
@@ -16,6 +16,9 @@ def read(root: Path) -> Listing:
     """`root` is a folder, with or without a manifest.csv in it, or a manifest of any name."""
     if root.is_file() and is_media(root.name):
         raise InputError(f"{root} is one picture or video; give the dataset's folder or its manifest")
+    if root.is_dir() and (inner := _wrapper(root)):
+        listing = read(inner)
+        return listing._replace(entries=[own._replace(path=f"{inner.name}/{own.path}") for own in listing.entries])
     manifest = root if root.is_file() else next((f for f in root.iterdir() if f.name.lower() == "manifest.csv"), None)
     # HDF5 is a recording only in 3DMAD; among a user's pictures it is more likely a model or a table.
     paths = [path for path in media_below(manifest.parent if manifest else root) if not is_hdf5(path)]
@@ -23,6 +26,15 @@ def read(root: Path) -> Listing:
     if not entries:
         raise InputError(f"{root} has no pictures or videos; expected folders such as live/ and attack/print/")
     return Listing(sorted(map(_complete, entries), key=lambda entry: natural(entry.path)), notes)
+
+
+def _wrapper(root: Path) -> Path | None:
+    """The only folder in `root`, as an archive leaves it, unless its name is a label."""
+    children = contents(root)
+    folders = [child for child in children if child.is_dir()]
+    if len(folders) != 1 or any(is_media(own.name) or own.name.lower() == "manifest.csv" for own in children):
+        return None
+    return None if names_a_class(folders[0].name) or root.resolve().is_relative_to(folders[0].resolve()) else folders[0]
 
 
 def _complete(entry: Entry) -> Entry:

@@ -40,6 +40,10 @@ def read_names(root: Path, paths: list[str]) -> Listing:
     return Listing(entries, [f"Folder names were read as {'; '.join(readings)}."] if readings else [])
 
 
+def names_a_class(folder: str) -> bool:
+    return bool(label_of(folder)) or tidy(folder) in _ATTACK_FOLDERS
+
+
 def _take_type(below: list[str], people: set[str]) -> str:
     """Remove the folder that names the attack's type from those below `attack`, if one does."""
     for index, name in enumerate(below[:2]):

@@ -6,12 +6,25 @@ from pathlib import Path
 
 from metafas.faces.media import is_media
 
-_CLUTTER = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
+_CLUTTER = (
+    ".",
+    "__MACOSX",
+    "@eaDir",
+    "$RECYCLE.BIN",
+    "System Volume Information",
+    "lost+found",
+    "Thumbs.db",
+    "desktop.ini",
+)
 
 
 def natural(name: str) -> tuple[list[str | int], str]:
     """A sort key under which frame 9 comes before frame 10."""
     return [int(part) if index % 2 else part for index, part in enumerate(re.split("([0-9]+)", name.lower()))], name
+
+
+def contents(folder: Path) -> list[Path]:
+    return [child for child in folder.iterdir() if not child.name.startswith(_CLUTTER)]
 
 
 def media_below(root: Path) -> list[str]:
@@ -25,7 +38,7 @@ def media_below(root: Path) -> list[str]:
             for child in children:
                 if child.name.startswith(_CLUTTER):
                     continue
-                if child.is_dir():
+                if os.path.isdir(child):  # noqa: PTH112 (false, and no error, for a link to itself)
                     found += visit(Path(child), f"{prefix}{child.name}/", ancestors | {real})
                 elif is_media(child.name):
                     found.append(prefix + child.name)

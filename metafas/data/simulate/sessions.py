@@ -12,7 +12,7 @@ from numpy.random import Generator
 from PIL import Image
 
 from metafas.data.demo.scenes import Scene
-from metafas.data.entries import Entry
+from metafas.data.entries import Entry, base_of
 from metafas.data.groups import grouped
 from metafas.data.labels import ATTACK, LIVE
 from metafas.data.parallel import in_order
@@ -29,6 +29,7 @@ from metafas.faces.squares import Square
 from metafas.progress import say, track
 from metafas.settings.machine import Machine
 from metafas.storage.tables import write_csv
+from metafas.storage.whole import replacing
 
 FRAMES = 4  # of each class in a session: two for support, two for queries
 REAL_SHARE = 0.3  # of the sessions, which show real attacks if there are any
@@ -49,7 +50,7 @@ def simulate(source: str | Path, folder: str | Path, sessions: int = 1000, seed:
     refuse_unless_new(target)
     entries, find, cores = read_dataset("folder", root).entries, FaceFinder(face_models()), Machine().cores
     cv2.setNumThreads(1)
-    base = root.parent if root.is_file() else root
+    base = base_of(root)
     read = track(in_order(lambda entry: _source(base, entry, find), entries, cores), "read", len(entries))
     sources = list(filter(None, read))
     domains = grouped((own for own in sources if own.entry.label == LIVE), lambda own: own.entry.domain)
@@ -79,9 +80,9 @@ def simulate(source: str | Path, folder: str | Path, sessions: int = 1000, seed:
         return []
 
     rows = [row for own in track(in_order(record, range(sessions), cores), "simulate", sessions) for row in own]
-    target.mkdir(parents=True, exist_ok=True)
-    with (target / "manifest.csv").open("w", encoding="utf-8", newline="") as stream:
-        write_csv(stream, ("path", "label", "attack_type", "subject", "video", "domain"), rows)
+    write_csv(table := io.StringIO(), ("path", "label", "attack_type", "subject", "video", "domain"), rows)
+    with replacing(target / "manifest.csv") as stream:
+        stream.write(table.getvalue().encode())
     say(f"{len(rows):,} pictures. Their subjects are sessions, which share the people of {root}.")
     return target
 

@@ -1,0 +1,59 @@
+"""Synthetic pictures and videos of the demo's two portraits."""
+
+import shutil
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from metafas.data.demo.scenes import PORTRAITS
+
+# As a phone, a program with x264's defaults, and a webcam write them.
+CODECS = {
+    "phone.mp4": ("libx264", "yuv420p", {"preset": "veryfast", "g": "30", "b": "12M"}),
+    "x264.mov": ("libx264", "yuv420p", {"preset": "veryfast"}),
+    "webcam.avi": ("mjpeg", "yuvj420p", {"b": "40M"}),
+}
+
+
+def frames(person: int, width: int, height: int, count: int) -> list[NDArray[np.uint8]]:
+    """A slow pan, with a sensor's noise."""
+    portrait, generator = 255 * PORTRAITS[person % 2].load()[:320], np.random.default_rng(person)
+    scene = cv2.resize(portrait, None, fx=height / 320, fy=height / 320)[:height]
+    rim = (width + count - scene.shape[1]) // 2 + 1
+    scene = np.pad(scene, ((0, 0), (max(0, rim),) * 2, (0, 0)), "edge")
+    noisy = [(scene + generator.normal(0, 2, scene.shape)).clip(0, 255).astype(np.uint8) for _ in range(3)]
+    return [noisy[number % 3][:, number : number + width] for number in range(count)]
+
+
+def write_pictures(folder: Path, count: int) -> Path:
+    folder.mkdir(parents=True)
+    pictures = [picture for person in (0, 1) for picture in frames(person, 640, 480, 50)]
+    for number in range(count):
+        cv2.imwrite(folder / f"{number}.jpg", pictures[number * 51 % 100][..., ::-1])
+    return folder
+
+
+def write_video(file: Path, person: int, width: int, height: int, length: int) -> Path:
+    codec, colours, options = CODECS[file.name]
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(file, "w") as container:
+        stream = container.add_stream(codec, rate=30, options=options)
+        assert isinstance(stream, av.VideoStream)
+        stream.width, stream.height, stream.pix_fmt = width, height, colours
+        for frame in frames(person, width, height, length):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.copy(), format="rgb24")))
+        container.mux(stream.encode())
+    return file
+
+
+def write_dataset(root: Path, videos: list[Path], count: int) -> Path:
+    """Copies of these, each with a last box of its own, so that none passes for another."""
+    for number in range(count):
+        video = videos[number % len(videos)]
+        (folder := root / ("live", "attack/print")[number % 2]).mkdir(parents=True, exist_ok=True)
+        with Path(shutil.copyfile(video, folder / f"{number:05}{video.suffix}")).open("ab") as copy:
+            copy.write(b"\0\0\0\x0cfree" + number.to_bytes(4))
+    return root

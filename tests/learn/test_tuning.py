@@ -1,0 +1,106 @@
+"""Each quick way of running a network, against the plain one."""
+
+import pytest
+import torch
+from torch import nn
+from torch.func import functional_call
+
+from metafas.learn import tuning
+from metafas.learn.batches import upload
+from metafas.learn.inner_loop import InnerRule, Task, meta_gradient
+from metafas.learn.learner import Batch, Learner, Tuning
+from metafas.learn.outer_loop import OuterLoop
+from metafas.models.factory import build_network, initial_weights
+from metafas.models.network import Network
+from metafas.settings.network import NetworkSettings
+
+NETWORKS = [NetworkSettings(name="depthnet", width=16), NetworkSettings(name="resnet10", width=64)]
+RULE, CPU = InnerRule(1e-3, 2), torch.device("cpu")
+on_a_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+
+
+class Odd(Network):
+    """Strides, groups and dilation, a frozen kernel, a weight that is never used, and layers with no closed form."""
+
+    def __init__(self):
+        super().__init__(lambda output, target: (output - target).square())
+        self.unused = nn.Parameter(torch.ones(1))
+        self.layers = nn.Sequential(
+            *(nn.Conv2d(3, 6, 3, 2, 2, 2), nn.GroupNorm(3, 6), nn.ReLU(inplace=True)),
+            *(nn.Conv2d(6, 6, (1, 3), groups=2, bias=False), nn.GroupNorm(2, 6, affine=False), nn.GELU()),
+            *(nn.Conv2d(6, 4, 3, padding="same"), nn.ReLU(), nn.GroupNorm(1, 4), nn.Conv2d(4, 1, 1)),
+        )
+        self.layers[3].requires_grad_(False)
+        self.layers[8].bias.requires_grad_(False)
+
+    def forward(self, pixels):
+        return self.layers(pixels).mean(dim=(1, 2, 3))
+
+
+@pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last])
+def test_closed_forms_equal_autograd_in_any_network(layout):
+    torch.manual_seed(0)
+    network, batch = Odd().double(), Batch(*(torch.rand(size).double() for size in ((5, 3, 9, 11), 5, 5)))
+    weights = {name: torch.randn_like(own) for name, own in network.named_parameters() if own.requires_grad}
+    vector = {name: torch.randn_like(value) for name, value in weights.items()}
+
+    def loss(*values):
+        output = functional_call(network, dict(zip(weights, values, strict=True)), batch.inputs)
+        return network.losses(output, batch.target) @ batch.share
+
+    _, expected = torch.autograd.functional.vhp(loss, tuple(weights.values()), tuple(vector.values()))
+    product = Learner(network, Tuning(2, layout)).hessian_product(weights, batch, vector)
+    torch.testing.assert_close(tuple(product.values()), expected, rtol=1e-9, atol=1e-11)
+
+
+def case(settings, portraits, device):
+    torch.manual_seed(0)
+    weights = {name: value.to(device) for name, value in initial_weights(settings, 0).items()}
+
+    def batch(shift):
+        crops = torch.stack([torch.tensor(own[shift : shift + 384 : 6, 40:424:6]) for own in portraits])
+        target = torch.rand(2, 8, 8) if settings.predicts_depth else torch.arange(2)
+        return Batch(*(upload(own.numpy(), device) for own in (crops, target, torch.full([2], 0.5))))
+
+    return weights, [Task(2, batch(shift), batch(shift + 9)) for shift in (0, 30)]
+
+
+def flat_gradient(learner, weights, task):
+    return torch.cat([value.flatten().cpu() for value in meta_gradient(learner, weights, task, RULE)[1].values()])
+
+
+@pytest.mark.parametrize("settings", NETWORKS, ids=lambda own: own.name)
+def test_the_default_agrees_with_float32_and_exact_is_float32(settings, portraits):
+    weights, (task, _) = case(settings, portraits, CPU)
+    plain = flat_gradient(Learner(build_network(settings), Tuning(1)), weights, task)
+    for exact, least in ((False, 0.99), (True, 0.99999)):
+        quick = flat_gradient(tuning.learner_for(settings, 64, CPU, exact=exact), weights, task)
+        assert torch.cosine_similarity(quick.double(), plain.double(), 0) > least
+
+
+def test_the_outer_loop_is_adam(compute):
+    weights, gradient = {"a": torch.arange(6.0).view(2, 3)}, lambda own, item: (torch.zeros(()), {"a": item * own["a"]})
+    loop, expected = OuterLoop(gradient, weights, 0.1, compute, penalty=0.3), weights["a"].clone()
+    adam = torch.optim.Adam([expected], 0.1, weight_decay=0.6)
+    for batch in ([1, 8], [-3, 0], [2]):
+        loop.step(batch)
+        expected.grad = (sum(batch) / len(batch) * expected).clamp(-10, 10)
+        adam.step()
+    torch.testing.assert_close(loop.unflattened(loop.state["weights"])["a"] - weights["a"], expected - weights["a"])
+
+
+@on_a_gpu
+@pytest.mark.parametrize("pictures", [0, pytest.param(1e9, marks=pytest.mark.slow)], ids=["replayed", "compiled"])
+@pytest.mark.parametrize("settings", NETWORKS, ids=lambda own: own.name)
+def test_a_gpu_agrees_with_the_processor_and_is_never_waited_for(settings, pictures, portraits):
+    (weights, tasks), (own_weights, own_tasks) = (case(settings, portraits, own) for own in (CPU, torch.device("cuda")))
+    plain = Learner(build_network(settings), Tuning(1))
+    quick = tuning.learner_for(settings, 64, torch.device("cuda"), pictures=pictures)
+    for task, own_task in zip(tasks, own_tasks, strict=True):
+        expected, found = flat_gradient(plain, weights, task), flat_gradient(quick, own_weights, own_task)
+        assert torch.cosine_similarity(found.double(), expected.double(), 0) > (0.99 if pictures else 0.999)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        meta_gradient(quick, own_weights, own_tasks[0], RULE)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
