@@ -15,13 +15,13 @@ OUT = Path("build/bench.json")
 GROUPS = {
     "meta_step_dr": "learning.meta_step_dr",
     "meta_step_cs": "learning.meta_step_cs",
-    "meta_memory": "learning.meta_memory",
     "evaluate": "learning.evaluation",
     "pretrain": "learning.pretraining",
     "prepare": "files.preparing",
     "score": "files.scoring",
     "repro": "files.idling",
 }
+ON_REQUEST = {"meta_memory": "learning.meta_memory"}
 HEADER = ("name", "work", "ours", "memory", "peer", "speedup", "memory ratio", "compiling")
 
 
@@ -33,13 +33,13 @@ def cells(row: Row) -> tuple[object, ...]:
 
 
 def main(names: list[str]) -> None:
-    if unknown := set(names) - set(GROUPS):
-        sys.exit(f"error: there is no benchmark {min(unknown)}; choose from {', '.join(GROUPS)}")
+    if unknown := set(names) - set(known := GROUPS | ON_REQUEST):
+        sys.exit(f"error: there is no benchmark {min(unknown)}; choose from {', '.join(known)}")
     rows: list[Row] = []
     OUT.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         for name in names or GROUPS:
-            module, function = GROUPS[name].split(".")
+            module, function = known[name].split(".")
             group: Callable[[Path], Iterator[Row]] = getattr(import_module(f"benchmarks.{module}"), function)
             for row in group(Path(folder)):
                 print(*filter(None, cells(row)), sep=" | ", file=sys.stderr)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import metafas
 from benchmarks.commands import ROOT, Command, commands, run
-from benchmarks.media import CODECS, write_dataset, write_pictures, write_video
+from benchmarks.media import CODECS, frames, write_dataset, write_pictures, write_tiny_videos, write_video
 from benchmarks.race import Job, Row, race, row
 from metafas.settings.write import write_settings
 
@@ -21,7 +21,7 @@ def _alone(name: str, work: str, folder: Path, *lines: Command, rounds: int = 3)
 
 
 def preparing(folder: Path) -> Iterator[Row]:
-    videos = [write_video(folder / name, person, 1920, 1080, 150) for person, name in enumerate(CODECS)]
+    videos = [write_video(folder / name, name, frames(person, 1920, 1080, 150)) for person, name in enumerate(CODECS)]
     for count in (6, 60):
         root = write_dataset(folder / f"videos-{count}", videos, count)
         project = metafas.init(folder / f"prepare-{count}", {"folder": root})
@@ -66,11 +66,13 @@ def scoring(folder: Path) -> Iterator[Row]:
 
 def idling(folder: Path) -> Iterator[Row]:
     yield _alone("help", "metafas --help", folder, ["metafas", "--help"], rounds=9)
-    root = write_dataset(folder / "many", [write_video(folder / "small/webcam.avi", 0, 160, 160, 1)], 5000)
+    root = write_tiny_videos(folder / "many", 5000)
     project = metafas.init(folder / "idle", {"folder": root})
     brief = {f"pretrain.{method}.steps": 1 for method in ("dr", "cs")}
     brief |= {f"meta_train.{method}.{key}": 1 for method in ("dr", "cs") for key in ("tasks", "validation_tasks")}
-    write_settings(project / "params.yaml", brief | {f"evaluate.{key}": 1 for key in ("tasks", "validation_tasks")})
+    write_settings(
+        project / "params.yaml", brief | {f"evaluate.{key}": 1 for key in ("tasks", "validation_tasks", "inner_steps")}
+    )
     run(project, ["dvc", "repro"])
     yield _alone("repro", "nothing to do, beside 5,000 videos", project, ["dvc", "repro"])
     shutil.rmtree(project)

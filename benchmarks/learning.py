@@ -143,7 +143,7 @@ def _compared(
         for reduced in kinds
         for who, side in zip(("ours", "peer"), sides, strict=True)
     }
-    if not (warm_up := GPU or rounds > 1) or (GPU and case.size > 128):  # both peers at once might not fit
+    if not (warm_up := GPU or rounds > 1) or case.size > 128:  # both peers at once might not fit
         pairs = [dict(list(entrants.items())[first : first + 2]) for first in range(0, len(entrants), 2)]
     else:
         pairs = [entrants]
@@ -173,14 +173,14 @@ meta_step_dr, meta_step_cs = partial(_meta_steps, "meta_step_dr", DR), partial(_
 
 
 def evaluation(folder: Path) -> Iterator[Row]:
-    small = Case(folder, replace(DR, width=4), 32, 6, 20)
+    small = Case(folder, replace(DR, width=4), 32, 4, 20)
     for case, rounds in ((small, 2), (Case(folder, DR, 256 if GPU else 64, 2, 20), 1 + 2 * GPU)):
         work = f"width {case.network.width}, {case.amount} episodes"
         yield from _compared("evaluate", work, "copy and SGD", case, (our_evaluation, their_evaluation), rounds)
 
 
 def pretraining(folder: Path) -> Iterator[Row]:
-    small = Case(folder, replace(DR, width=4), 32, 50, training=320)
+    small = Case(folder, replace(DR, width=4), 32, 25, training=160)
     large = Case(folder, DR, 256, 30, training=192) if GPU else Case(folder, DR, 128, 5, training=32)
     for case, rounds in ((small, 2), (large, 1 + 2 * GPU)):
         work = f"width {case.network.width}, {case.amount * BATCH:,} pictures"

@@ -36,14 +36,14 @@ def write_pictures(folder: Path, count: int) -> Path:
     return folder
 
 
-def write_video(file: Path, person: int, width: int, height: int, length: int) -> Path:
-    codec, colours, options = CODECS[file.name]
+def write_video(file: Path, kind: str, pictures: list[NDArray[np.uint8]]) -> Path:
+    codec, colours, options = CODECS[kind]
     file.parent.mkdir(parents=True, exist_ok=True)
     with av.open(file, "w") as container:
         stream = container.add_stream(codec, rate=30, options=options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = width, height, colours
-        for frame in frames(person, width, height, length):
+        (stream.height, stream.width, _), stream.pix_fmt = pictures[0].shape, colours
+        for frame in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.copy(), format="rgb24")))
         container.mux(stream.encode())
     return file
@@ -56,4 +56,12 @@ def write_dataset(root: Path, videos: list[Path], count: int) -> Path:
         (folder := root / ("live", "attack/print")[number % 2]).mkdir(parents=True, exist_ok=True)
         with Path(shutil.copyfile(video, folder / f"{number:05}{video.suffix}")).open("ab") as copy:
             copy.write(b"\0\0\0\x0cfree" + number.to_bytes(4))
+    return root
+
+
+def write_tiny_videos(root: Path, count: int) -> Path:
+    (face,), generator = frames(0, 128, 128, 1), np.random.default_rng(0)
+    for number in range(count):
+        noisy = (0.9 * face + generator.integers(20, size=face.shape)).astype(np.uint8)
+        write_video(root / ("live", "attack/print")[number % 2] / f"{number}.avi", "webcam.avi", [noisy])
     return root

@@ -3,5 +3,5 @@
 import sys
 from importlib.util import find_spec
 
-if not all(map(find_spec, ("ai_edge_litert", "cv2", "pydantic", "torch"))):
+if not all(map(find_spec, ("cv2", "pydantic", "torch"))):
     sys.exit(f"error: {sys.executable} lacks metafas's dependencies; activate the environment that has metafas")

@@ -52,6 +52,7 @@ class _Reader:
 
     def __init__(self, container: InputContainer, packets: list[_Packet]) -> None:
         self._container, self._converter, self._wanted = container, VideoReformatter(), 0
+        container.streams.video[0].codec_context.thread_count = 1  # each core has a file of its own
         times = [packet.time for packet in packets if packet.time is not None]
         # Some containers only count their packets, which is not the order of showing if the codec reorders them.
         counted = container.streams.video[0].codec_context.has_b_frames and times == sorted(times)

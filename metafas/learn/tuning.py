@@ -22,7 +22,7 @@ ACTIVATIONS = {"cpu": 12_000_000, "cuda": 1_200_000_000}
 WORTH_REDUCING = 30e6
 SMALLEST_REDUCED = 64  # pixels; oneDNN leaves part of a bfloat16 kernel's gradient unwritten on a 1 × 1 feature map
 # Activations in all the passes of a run, from which compiling repays a GPU. Processors gain too little.
-WORTH_COMPILING = 1.5e13
+WORTH_COMPILING = 6e12
 
 
 def learner_for(

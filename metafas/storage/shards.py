@@ -1,10 +1,10 @@
 """Many arrays of one shape, kept in a few large `.npy` files and read through memory maps."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, Protocol
+from typing import Any, BinaryIO, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,24 +20,29 @@ class Append(Protocol):
 
 @contextmanager
 def shard_writer(folder: Path, name: str, shard_bytes: int = SHARD_BYTES) -> Iterator[Append]:
-    """Yield a function that appends one row. At most one shard is held in memory."""
-    rows: list[NDArray[Any]] = []
-    written = 0
+    """Yield a function that appends one row. Rows go straight to the disk."""
+    with ExitStack() as shard:
+        number, count, stream = 0, 0, cast(BinaryIO, None)
 
-    def flush() -> None:
-        nonlocal written
-        np.save(folder / f"{name}-{written:05}.npy", np.stack(rows))
-        rows.clear()
-        written += 1
+        def append(row: NDArray[Any]) -> None:
+            nonlocal number, count, stream
+            if not count:
+                stream = shard.enter_context((folder / f"{name}-{number:05}.npy").open("wb"))
+                describe(stream, row)
+                shard.callback(describe, stream, row)
+            stream.write(row.tobytes())
+            count += 1
+            if count * row.nbytes >= shard_bytes:
+                shard.close()
+                number, count = number + 1, 0
 
-    def append(row: NDArray[Any]) -> None:
-        rows.append(row)
-        if len(rows) * row.nbytes >= shard_bytes:
-            flush()
+        def describe(stream: BinaryIO, row: NDArray[Any]) -> None:
+            """NumPy leaves room in a header for the count to grow."""
+            stream.seek(0)
+            header = {"descr": row.dtype.str, "fortran_order": False, "shape": (count, *row.shape)}
+            np.lib.format.write_array_header_1_0(stream, header)
 
-    yield append
-    if rows:
-        flush()
+        yield append
 
 
 class Shards:
