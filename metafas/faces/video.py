@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -37,8 +37,8 @@ def video(file: Path) -> Iterator[Recording]:
             if not stream.codec_context:
                 raise UnreadableError("its codec is unknown")
             check_size(stream.codec_context.width, stream.codec_context.height, len(packets))
-        with _open(file) as container:
-            yield Recording(sum(not packet.hidden for packet in packets), _Reader(container, packets).frame)
+        with _open(file) as container, closing(_Reader(container, packets)) as reader:
+            yield Recording(sum(not packet.hidden for packet in packets), reader.frame)
     except av.FFmpegError:
         raise UnreadableError("damaged, or not a picture or video") from None
 
@@ -67,6 +67,10 @@ class _Reader:
             return None
         pixels = self._converter.reformat(frame, format="rgb24").to_ndarray()
         return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)), dtype=np.uint8)
+
+    def close(self) -> None:
+        """Frees the decoder's frames now, and not when the garbage is next collected."""
+        vars(self).clear()
 
     def _needed(self) -> Iterator[tuple[int, av.VideoFrame]]:
         stream, jumped = self._container.streams.video[0], False
