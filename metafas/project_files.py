@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 
 from metafas.errors import InputError
-from metafas.storage.stamp import write_json
 from metafas.storage.whole import replacing
 
 PACKAGE = Path(__file__).parent
@@ -34,17 +33,18 @@ def copy_into(project: Path, known: dict[str, str]) -> list[str]:
     new, edited = originals(), []
     digests = {name: _digest(file) for name, file in new.items()}
     for name in [*(name for name in known if name not in new), *new]:
-        if (present := _digest(project / name)) == digests.get(name, "") or known.get(name) == digests.get(name):
+        if (present := _digest(project / name)) == digests.get(name, ""):
             continue
-        if present != known.get(name, ""):
-            edited.append(name)
+        if present and present != known.get(name):
+            edited += [name] * (known.get(name) != digests.get(name))
         elif name in new:
             (project / name).parent.mkdir(parents=True, exist_ok=True)
             with replacing(project / name, durably=bool(known)) as stream:
                 stream.write(new[name].read_bytes())
         elif (project / name).resolve().is_relative_to(project.resolve()):
             (project / name).unlink()
-    write_json(project / RECORD, digests)
+    with replacing(project / RECORD) as stream:
+        stream.write(json.dumps(digests | {name: known.get(name, "") for name in edited}, indent=2).encode())
     return edited
 
 
@@ -54,7 +54,7 @@ def update(folder: str | Path) -> list[str]:
     try:
         known = dict(json.loads((project / RECORD).read_text(encoding="utf-8")))
     except (FileNotFoundError, ValueError, TypeError):
-        raise InputError(f"{project} has no readable {RECORD}; give a folder that `metafas init` made") from None
+        raise InputError(f"{project} has no readable {RECORD}, so your edits cannot be told from our files") from None
     if PACKAGE.parent.resolve() == project.resolve():
         raise InputError("this is the project's own copy of metafas; run the installed `metafas init --update`")
     return copy_into(project, known)

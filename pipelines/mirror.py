@@ -50,4 +50,5 @@ def mirrored(bucket: Bucket, stage: Stage) -> Iterator[None]:
     finally:
         stop.set()
         sender.join()
-    send()
+    with suppress(OSError, BotoCoreError):  # which costs only doing that work again
+        send()

@@ -78,8 +78,10 @@ def _picture(stored: Image.Image, size: int) -> Iterator[Recording]:
         stored.seek(number if length > 1 else stored.tell())
         picture = stored.copy() if length > 1 else stored
         ImageOps.exif_transpose(picture, in_place=True)
-        if picture.mode.startswith("I"):  # Pillow would clip 16 bits at 255, not scale them
-            picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+        if picture.mode[0] in "IF":  # Pillow would clip 16 bits at 255, not scale them
+            if picture.mode == "F" or not 2**12 <= (values := np.asarray(picture)).max() < 2**16:
+                raise UnreadableError("its values fill neither 8 nor 16 bits, so its brightness is unknown")
+            picture = Image.fromarray((values >> 8).astype(np.uint8))
         picture = picture if picture.mode in ("RGB", "CMYK") else picture.convert("RGB")
         if (profile := stored.info.get("icc_profile")) and (to_srgb := _to_srgb(profile, picture.mode)):
             picture = to_srgb.apply(picture)
@@ -88,7 +90,7 @@ def _picture(stored: Image.Image, size: int) -> Iterator[Recording]:
     with stored:
         if size > MAX_PICTURE_BYTES:
             raise UnreadableError(f"a picture of more than {MAX_PICTURE_BYTES >> 20} MB")
-        length = getattr(stored, "n_frames", 1) if stored.format in ("GIF", "PNG", "WEBP") else 1
+        length = getattr(stored, "n_frames", 1) if stored.format in ("GIF", "PNG", "WEBP", "AVIF") else 1
         check_size(*stored.size, length)
         yield Recording(length, upright)
 

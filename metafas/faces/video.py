@@ -22,6 +22,7 @@ class _Packet(NamedTuple):
     time: int | None
     key: bool
     hidden: bool  # cut off by an edit, though later frames may refer to it
+    partial: bool
 
 
 @contextmanager
@@ -32,12 +33,16 @@ def video(file: Path) -> Iterator[Recording]:
                 raise UnreadableError("no video stream")
             stream = container.streams.video[0]
             # Headers often give a wrong length, and counting packets needs no decoding.
-            found = (_Packet(p.pts, p.is_keyframe, p.is_discard) for p in container.demux(stream) if p.size)
+            found = (
+                _Packet(p.pts, p.is_keyframe, p.is_discard, p.is_corrupt) for p in container.demux(stream) if p.size
+            )
             packets = list(islice(found, MAX_FRAMES + 1))
             if not stream.codec_context:
                 raise UnreadableError("its codec is unknown")
             check_size(stream.codec_context.width, stream.codec_context.height, len(packets))
-        with _open(file) as container, closing(_Reader(container, packets)) as reader:
+            if _short_of_its_segment(file) or (packets and packets[-1].partial and container.format.name != "mpegts"):
+                raise UnreadableError("the video ends early")
+        with closing(_Reader(file, packets)) as reader:
             yield Recording(sum(not packet.hidden for packet in packets), reader.frame)
     except av.FFmpegError:
         raise UnreadableError("damaged, or not a picture or video") from None
@@ -47,11 +52,24 @@ def _open(file: Path) -> InputContainer:
     return av.open(file.absolute(), metadata_errors="ignore", container_options={"format_whitelist": _CONTAINERS})
 
 
+def _short_of_its_segment(file: Path) -> bool:
+    """Matroska states its length, unless it was streamed, and FFmpeg reads half of one without complaint."""
+    with file.open("rb") as stream:
+        before, _, after = stream.read(128).partition(b"\x18\x53\x80\x67")
+    if not before.startswith(b"\x1a\x45\xdf\xa3") or not after:
+        return False
+    width = 9 - after[0].bit_length()
+    unknown = 2 ** (7 * width) - 1
+    return file.stat().st_size < int.from_bytes(after[:width]) & unknown < unknown
+
+
 class _Reader:
     """It jumps to the last key frame before the one wanted, and passes over frames to which none refers."""
 
-    def __init__(self, container: InputContainer, packets: list[_Packet]) -> None:
-        self._container, self._converter, self._wanted = container, VideoReformatter(), 0
+    def __init__(self, file: Path, packets: list[_Packet]) -> None:
+        self._file, self._converter, self._wanted = file, VideoReformatter(), 0
+        self._container = container = _open(file)
+        self._aspect = container.streams.video[0].sample_aspect_ratio or 1
         container.streams.video[0].codec_context.thread_count = 1  # each core has a file of its own
         times = [packet.time for packet in packets if packet.time is not None]
         # Some containers only count their packets, which is not the order of showing if the codec reorders them.
@@ -63,13 +81,21 @@ class _Reader:
 
     def frame(self, number: int) -> Pixels | None:
         self._wanted = number
-        if not (frame := next((frame for reached, frame in self._frames if reached >= number), None)):
+        reached, frame = next((own for own in self._frames if own[0] >= number), (-1, None))
+        if reached != number and self._times:  # a stream that refreshes gradually cannot start at its key frames
+            self._container.close()
+            self._container, self._times = _open(self._file), []
+            self._frames = enumerate(self._container.decode(video=0))
+            return self.frame(number)
+        if not frame:
             return None
-        pixels = self._converter.reformat(frame, format="rgb24").to_ndarray()
+        check_size(width := max(1, round(frame.width * self._aspect)), frame.height)  # with square pixels
+        pixels = self._converter.reformat(frame, width, format="rgb24").to_ndarray()
         return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)), dtype=np.uint8)
 
     def close(self) -> None:
         """Frees the decoder's frames now, and not when the garbage is next collected."""
+        self._container.close()
         vars(self).clear()
 
     def _needed(self) -> Iterator[tuple[int, av.VideoFrame]]:

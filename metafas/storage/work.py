@@ -5,6 +5,7 @@ import sys
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from metafas.storage.whole import replacing
 
 KEPT = WORK / "kept"
 INTERVAL = 20.0  # seconds of work that a kill can cost
+_LIBRARIES = ("ai-edge-litert", "av", "numpy", "opencv-python-headless", "pillow", "pillow-heif", "torch")
 Arrays = Mapping[str, NDArray[Any]]
 
 
@@ -56,11 +58,12 @@ class Work:
 
 
 def work_for(target: Path, settings: object, inputs: Iterable[Path] = ()) -> Work:
-    """Keyed by the settings, the files in these folders, and all of our code that has been imported."""
+    """Keyed by the settings, the files in these folders, the libraries, and all of our code that has been imported."""
     ours = ("__main__", "components", "metafas")
     code = [Path(own.__file__ or "") for name, own in sorted(sys.modules.items()) if name.split(".")[0] in ours]
     files = [file for folder in inputs for file in sorted(folder.rglob("*")) if "__pycache__" not in file.parts]
-    key = hashlib.sha256(repr(settings).encode())
+    versions = [own.version for name in _LIBRARIES for own in distributions(name=name)]
+    key = hashlib.sha256(repr((settings, versions)).encode())
     for file in filter(Path.is_file, code + files):
         with file.open("rb") as stream:
             key.update(hashlib.file_digest(stream, "sha256").digest())

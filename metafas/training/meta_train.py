@@ -26,7 +26,7 @@ def meta_train(start: Model, pool: Pool, shape: Shape, settings: MetaTrainSettin
     streams = [Episodes(pool, TRAIN, shape._replace(shots=max(1, count)), seed) for count in counts]
     # A Hessian product costs about three gradients, and each shot count would be compiled anew.
     pictures = settings.tasks * streams[0].way_count * (4 * settings.inner_steps * shape.shots + shape.queries)
-    bench = Bench(start.network, pool, run.compute, pictures / run.compute.processes / len(counts))
+    bench = Bench(start.network, pool, run.compute, pictures / len(counts))
     validation = for_selection(pool, shape, seed, settings.validation_tasks)
     rule = InnerRule(settings.inner_rate, settings.inner_steps, settings.first_order)
 

@@ -78,7 +78,9 @@ class Run:
                 arrays = {name: np.array(value) for name, value in stored.items()}
         keys, checkpoints = zip(*self.compute.gathered((self.work and self.work.key, arrays)), strict=True)
         if len(set(keys)) > 1:
-            raise InputError("the machines differ in their code, settings or data; check out one commit and `dvc pull`")
+            raise InputError(
+                "the machines differ in their code, libraries, settings or data; check out one commit and `dvc pull`"
+            )
         return dict(checkpoints[0])
 
     def _refuse_unless(self, finite: bool, step: int) -> None:

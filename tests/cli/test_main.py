@@ -92,9 +92,11 @@ def test_update_refreshes_what_the_user_has_not_edited(tmp_path):
     (project / ".metafas.json").write_text(json.dumps(record))
     for name in ("components/crop.py", "components/depth.py", "params.yaml"):
         (project / name).write_text("mine")
-    said = metafas("init", project, "--update").stderr
-    assert said.count("Kept") == 1 and "components/crop.py" in said
+    (project / "components/split.py").unlink()
+    for said in (metafas("init", project, "--update").stderr for _ in range(2)):
+        assert said.count("Kept") == 1 and "components/crop.py" in said
     assert git(project, "status", "--porcelain").split()[1::2] == [
+        ".metafas.json",
         "components/crop.py",
         "components/depth.py",
         "params.yaml",

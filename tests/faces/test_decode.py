@@ -78,6 +78,7 @@ def write_moving(file, portrait, codec, options, times=range(60)):
     [
         ("a.mp4", "libx264", {"g": "12", "bf": "3"}),
         ("open.mov", "libx264", {"x264-params": "keyint=12:open-gop=1:bframes=3:b-adapt=0"}),
+        ("refresh.mp4", "libx264", {"x264-params": "keyint=12:intra-refresh=1:bframes=0"}),
         ("a.avi", "libx264", {"g": "12", "bf": "2"}),
         ("b.avi", "mpeg4", {"g": "12", "bf": "2"}),
         ("c.avi", "mpeg4", {"g": "12"}),

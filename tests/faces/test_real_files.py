@@ -5,6 +5,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from fractions import Fraction
 
 import av
 import cv2
@@ -153,6 +154,37 @@ def test_any_damage_gives_pixels_or_a_refusal(tmp_path, clean, write_video, name
         except UnreadableError:
             refused += 1
     assert refused > 3
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.avi", "a.mkv"])
+def test_half_a_video_does_not_pass_for_whole(tmp_path, write_video, name):
+    noise = np.random.default_rng(0).integers(256, size=(9, 64, 64, 3), dtype=np.uint8)
+    file = write_video(tmp_path / name, list(noise))
+    os.truncate(file, file.stat().st_size * 3 // 5)
+    with pytest.raises(UnreadableError):
+        next(read_frames(file))
+
+
+def test_pixels_are_made_square(tmp_path):
+    with av.open(tmp_path / "a.mp4", "w") as container:
+        stream = container.add_stream("mpeg4", rate=10)
+        stream.width, stream.height, stream.codec_context.sample_aspect_ratio = 48, 32, Fraction(4, 3)
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(shades(1)[0], format="rgb24")) + stream.encode())
+    assert next(read_frames(tmp_path / "a.mp4"))[1].shape == (32, 64, 3)
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.png", "a.webp", "a.avif"])
+def test_every_frame_of_an_animation_counts(tmp_path, name):
+    first, *later = map(Image.fromarray, shades(3))
+    first.save(tmp_path / name, save_all=True, append_images=later)
+    assert [round(pixels.mean() / 20) for _, pixels in read_frames(tmp_path / name)] == [0, 1, 2]
+
+
+def test_twelve_bits_and_floats_are_refused_and_not_read_as_black(tmp_path, clean):
+    for values in (clean[..., 1].astype(np.uint16) * 16, clean[..., 1] / np.float32(255)):
+        Image.fromarray(values).save(tmp_path / "a.tif")
+        with pytest.raises(UnreadableError, match="brightness is unknown"):
+            next(read_frames(tmp_path / "a.tif"))
 
 
 def test_too_many_frames(tmp_path, write_video, monkeypatch):
