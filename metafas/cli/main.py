@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import json
 import shlex
 import shutil
@@ -141,5 +142,7 @@ def ablate(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # so that any file's name can be printed, in any locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     with plain_errors():
         app()

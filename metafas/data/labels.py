@@ -35,6 +35,6 @@ def label_in(line: Line) -> str:
         raise InputError(f"{line.where}: the label is {word!r}; write live or attack")
     # Tools differ on what numbers mean under Bob's name.
     answers = {"true": True, "false": False} | ({} if column == "is_bonafide" else {"1": True, "0": False})
-    if (word := line.cells[column].lower()) not in answers:
+    if (word := re.sub("[.,]0*$", "", line.cells[column].lower())) not in answers:
         raise InputError(f"{line.where}: {column} is {word!r}, which tools read differently; write True or False")
     return LIVE if answers[word] == _FLAGS[column] else ATTACK

@@ -59,7 +59,7 @@ def _short_of_its_segment(file: Path) -> bool:
     if not before.startswith(b"\x1a\x45\xdf\xa3") or not after:
         return False
     width = 9 - after[0].bit_length()
-    unknown = 2 ** (7 * width) - 1
+    unknown = (1 << 7 * width) - 1
     return file.stat().st_size < int.from_bytes(after[:width]) & unknown < unknown
 
 

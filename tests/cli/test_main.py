@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -25,6 +26,15 @@ def test_index_prints_csv_that_serves_as_a_manifest(touch):
     assert table.splitlines()[1].startswith("'=sum/attack/print/1.jpg,attack,print,")
     (root / "manifest.csv").write_text(table)
     assert metafas("index", "folder", root).stdout == table
+
+
+def test_any_name_is_printed_in_any_locale(touch):
+    root = touch("live/李.jpg", "attack/caf\xe9.jpg")
+    (root / "attack/caf\xe9.jpg").rename(root / os.fsdecode(b"attack/caf\xe9.jpg"))
+    table = subprocess.check_output(
+        ["metafas", "index", "folder", root], env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    assert "李".encode() in table and b"caf\xe9" in table
 
 
 def test_metrics_prints_json_or_text(tmp_path):

@@ -58,7 +58,7 @@ def test_a_manifest_from_a_spreadsheet_on_windows(touch):
 def test_zero_and_one_are_asked_about_and_the_columns_name_answers(touch):
     root = touch("1.jpg", "2.jpg")
     for column, labels in (("is_live", ["live", "attack"]), ("Is Attack", ["attack", "live"])):
-        (root / "manifest.csv").write_text(f"path,{column}\n1.jpg,1\n2.jpg,0\n")
+        (root / "manifest.csv").write_text(f"path,{column}\n1.jpg,1.0\n2.jpg,0\n")
         assert [row[1] for row in read(root)] == labels
     (root / "manifest.csv").write_text("path,label\n1.jpg,1\n2.jpg,0\n")
     with pytest.raises(InputError, match=r"line 2.*Which is live here\? Rename the column is_live"):

@@ -55,6 +55,14 @@ def test_windows_files_and_exponents_read_the_same(tmp_path):
     assert load(Params, file=file) == load(Params, file=DEFAULTS)
 
 
+def test_the_case_of_a_choice_does_not_matter(tmp_path):
+    text = DEFAULTS.read_text()
+    for name, own in (("plain", text), ("typed", text.replace(": mesh", ": Mesh").replace("resnet10,", "ResNet10,"))):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "params.yaml").write_text(own)
+    assert load(Params, file=tmp_path / "typed/params.yaml") == load(Params, file=tmp_path / "plain/params.yaml")
+
+
 def test_an_experiment_finds_the_roots_of_its_project(tmp_path, monkeypatch):
     (tmp_path / "pictures").mkdir()
     (tmp_path / "machine.yaml").write_text("datasets: {folder: pictures, oulu-npu: gone}")
