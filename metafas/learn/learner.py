@@ -65,8 +65,10 @@ class Learner:
         values = [value for own in map(self.laid_out, weights) for value in map(own.__getitem__, names)]
         results = (work(names, *part, *values) for part in zip(*map(self._chunks, batch), strict=True))
         total = list(next(results))
+        if second := next(results, None):  # a pass's results may share memory, so the first sum is made afresh
+            total = list(torch._foreach_add(total, list(second)))
         for result in results:
-            total = list(torch._foreach_add(total, list(result)))
+            torch._foreach_add_(total, list(result))
         return total
 
     def _chunks(self, tensor: Tensor) -> Iterator[Tensor]:

@@ -18,6 +18,8 @@ from metafas.settings.network import NetworkSettings
 FEATURES_AT_ONCE = 4096
 # Activations per pass. On a processor this many stay near the cache; a GPU wants many more.
 ACTIVATIONS = {"cpu": 12_000_000, "cuda": 1_200_000_000}
+# Each pass also lays out every weight and its gradient. It pays to give a heavy network this many activations for each.
+PER_WEIGHT, MOST_GROWTH = 5, 3
 # Multiplications per picture, below which converting to bfloat16 costs a processor more than it saves.
 WORTH_REDUCING = 30e6
 SMALLEST_REDUCED = 64  # pixels; oneDNN leaves part of a bfloat16 kernel's gradient unwritten on a 1 × 1 feature map
@@ -33,7 +35,8 @@ def learner_for(
     if settings.views:
         return Learner(network.to(device), Tuning(FEATURES_AT_ONCE))
     activations, multiplications = _cost(network, size)
-    tuning = Tuning(max(1, ACTIVATIONS[device.type] // activations))
+    least, weights = ACTIVATIONS[device.type], sum(own.numel() for own in network.parameters())
+    tuning = Tuning(max(1, min(max(least, PER_WEIGHT * weights), MOST_GROWTH * least) // activations))
     if settings.family == "custom":  # which may assume a layout or a type, or branch on its data
         return Learner(network.to(device), tuning)
     if device.type == "cpu":

@@ -78,6 +78,10 @@ def test_the_default_agrees_with_float32_and_exact_is_float32(settings, portrait
         assert torch.cosine_similarity(quick.double(), plain.double(), 0) > least
 
 
+def test_a_heavy_network_takes_several_large_pictures_in_a_pass():
+    assert [tuning.learner_for(own, 256, CPU).tuning.chunk for own in NETWORKS] == [1, 3]
+
+
 def test_the_outer_loop_is_adam(compute):
     weights, gradient = {"a": torch.arange(6.0).view(2, 3)}, lambda own, item: (torch.zeros(()), {"a": item * own["a"]})
     loop, expected = OuterLoop(gradient, weights, 0.1, compute, penalty=0.3), weights["a"].clone()
