@@ -1,6 +1,7 @@
 """Read a YAML file into typed settings, naming every key at fault."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -29,7 +30,7 @@ def load(kind: type[T], key: str = "", file: Path = PARAMS) -> T:
         raise InputError(f"{file} is not UTF-8 text; save it as UTF-8") from None
     except YAMLError as error:
         raise InputError(f"{file} is not valid YAML: {error}") from None
-    values = _in_lower_case(values, "") if file.name == PARAMS.name else values
+    values = _as_meant(values, "") if file.name == PARAMS.name else values
     for name in filter(None, key.split(".")):
         if not isinstance(values, dict) or name not in values:
             raise InputError(f"{file}: {key} is missing")
@@ -37,13 +38,17 @@ def load(kind: type[T], key: str = "", file: Path = PARAMS) -> T:
     return validated(kind, values, file, key)
 
 
-def _in_lower_case(value: Any, key: object) -> Any:
-    """Words that are chosen from a list. DVC reads keys and methods' names too, and to it their case matters."""
+def _as_meant(value: Any, key: object) -> Any:
+    """Numbers lose their quotes, and choices from a list their capitals. To DVC, the case of other names matters."""
     if isinstance(value, dict):
-        return {name: _in_lower_case(own, name) for name, own in value.items()}
+        return {name: _as_meant(own, name) for name, own in value.items()}
     if isinstance(value, list):
-        return [_in_lower_case(own, key) for own in value]
-    return value.lower() if key in _CHOICES and isinstance(value, str) and ":" not in value else value
+        return [_as_meant(own, key) for own in value]
+    if not isinstance(value, str):
+        return value
+    if key != "external" and re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+]?[0-9]+)?", value):
+        return json.loads(value)
+    return value.lower() if key in _CHOICES and ":" not in value else value
 
 
 def validated(kind: type[T], values: object, file: Path, key: str) -> T:

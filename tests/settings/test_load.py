@@ -55,9 +55,13 @@ def test_windows_files_and_exponents_read_the_same(tmp_path):
     assert load(Params, file=file) == load(Params, file=DEFAULTS)
 
 
-def test_the_case_of_a_choice_does_not_matter(tmp_path):
+@pytest.mark.parametrize(
+    ("old", "new"), [(": mesh", ": Mesh"), ("resnet10,", "ResNet10,"), (": 1.4", ': "14e-1"'), ("[0]", "['0']")]
+)
+def test_the_case_of_a_choice_and_quotes_around_a_number_do_not_matter(tmp_path, old, new):
     text = DEFAULTS.read_text()
-    for name, own in (("plain", text), ("typed", text.replace(": mesh", ": Mesh").replace("resnet10,", "ResNet10,"))):
+    assert old in text
+    for name, own in (("plain", text), ("typed", text.replace(old, new))):
         (tmp_path / name).mkdir()
         (tmp_path / name / "params.yaml").write_text(own)
     assert load(Params, file=tmp_path / "typed/params.yaml") == load(Params, file=tmp_path / "plain/params.yaml")
