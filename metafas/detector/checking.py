@@ -20,7 +20,8 @@ MAX_GUARD = 2000
 
 
 def labelled(folder: Path) -> dict[Path, Entry]:
-    return {base_of(folder) / entry.path: entry for entry in read_dataset("folder", folder).entries}
+    entries, base = read_dataset("folder", folder).entries, base_of(folder)
+    return {base / entry.path: entry for entry in entries}
 
 
 def read_guard(folder: Path, runner: Runner, scorer: Scorer) -> Examples:

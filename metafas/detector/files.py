@@ -8,11 +8,11 @@ from typing import Literal, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from metafas.data.readers.walk import media_below
+from metafas.data.readers.walk import own_media
 from metafas.errors import InputError
 from metafas.faces.decode import read_frames
-from metafas.faces.media import is_hdf5
 from metafas.faces.recording import MAX_PIXELS, Pixels
+from metafas.progress import say
 
 Source = str | os.PathLike[str] | NDArray[np.uint8]
 Channels = Literal["rgb", "bgr"]
@@ -31,10 +31,13 @@ def expanded(sources: Source | Iterable[Source], channels: Channels | None) -> I
             raise InputError(f"{path} does not exist")
         elif not path.is_dir():
             yield path
-        elif names := [name for name in media_below(path) if not is_hdf5(name)]:
-            yield from (path / name for name in names)
         else:
-            raise InputError(f"{path} has no pictures or videos")
+            names, notes = own_media(path)
+            for note in notes:
+                say(note)
+            if not names:
+                raise InputError(f"{path} has no pictures or videos")
+            yield from (path / name for name in names)
 
 
 def frames_of(source: Path | Pixels) -> Iterator[Pixels]:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 PICTURES = {
     ".jpg",
     ".jpeg",
+    ".jpe",
     ".jfif",
     ".png",
     ".webp",

@@ -34,6 +34,11 @@ def test_names_in_any_script_clutter_links_and_loops(touch, tmp_path):
     ]
 
 
+def test_files_that_may_be_pictures_under_other_names_are_told_of(touch, capsys):
+    assert len(read(touch(*NAMES, *CLUTTER, "LICENSE", "live/李/IMG_1", "live/李/2.CR2"))) == len(NAMES)
+    assert "(.jpg, .mp4, ...): live/李/2.CR2, live/李/IMG_1.\n" in capsys.readouterr().err
+
+
 def test_an_archive_unpacked_too_deep_reads_the_same_and_its_manifest_rules(touch):
     root = touch(*(f"export/faces/{name}" for name in NAMES), ".DS_Store", "__MACOSX/export/._1.jpg", "README.txt")
     for manifest in ("", f"path,label\n{NAMES[0]},live\n"):

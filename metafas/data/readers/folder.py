@@ -6,9 +6,9 @@ from metafas.data.entries import Entry, Listing
 from metafas.data.labels import LIVE, UNKNOWN_ATTACK
 from metafas.data.readers.folder_names import names_a_class, read_names
 from metafas.data.readers.manifest import read_manifest
-from metafas.data.readers.walk import contents, media_below, natural
+from metafas.data.readers.walk import contents, natural, own_media
 from metafas.errors import InputError
-from metafas.faces.media import is_hdf5, is_media, is_video
+from metafas.faces.media import is_media, is_video
 from metafas.storage.user_tables import tidy
 
 
@@ -20,12 +20,11 @@ def read(root: Path) -> Listing:
         listing = read(inner)
         return listing._replace(entries=[own._replace(path=f"{inner.name}/{own.path}") for own in listing.entries])
     manifest = root if root.is_file() else next((f for f in root.iterdir() if f.name.lower() == "manifest.csv"), None)
-    # HDF5 is a recording only in 3DMAD; among a user's pictures it is more likely a model or a table.
-    paths = [path for path in media_below(manifest.parent if manifest else root) if not is_hdf5(path)]
+    paths, passed_over = own_media(manifest.parent if manifest else root)
     entries, notes, _ = read_manifest(manifest, paths) if manifest else read_names(root, paths)
     if not entries:
         raise InputError(f"{root} has no pictures or videos; expected folders such as live/ and attack/print/")
-    return Listing(sorted(map(_complete, entries), key=lambda entry: natural(entry.path)), notes)
+    return Listing(sorted(map(_complete, entries), key=lambda entry: natural(entry.path)), [*notes, *passed_over])
 
 
 def _wrapper(root: Path) -> Path | None:

@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from metafas.faces.media import is_media
+from metafas.errors import some
+from metafas.faces.media import is_hdf5, is_media
 
 _CLUTTER = (
     ".",
@@ -16,6 +17,7 @@ _CLUTTER = (
     "Thumbs.db",
     "desktop.ini",
 )
+_TEXTS = (".csv", ".tsv", ".txt", ".md", ".json", ".xml", ".yaml", ".yml", "license", "readme")
 
 
 def natural(name: str) -> tuple[list[str | int], str]:
@@ -28,6 +30,21 @@ def contents(folder: Path) -> list[Path]:
 
 
 def media_below(root: Path) -> list[str]:
+    return list(filter(is_media, _files_below(root)))
+
+
+def own_media(root: Path) -> tuple[list[str], list[str]]:
+    """A user's pictures and videos, and a note of other files that might be some.
+
+    HDF5 is a recording only in 3DMAD; among a user's pictures it is more likely a model or a table.
+    """
+    paths = [path for path in _files_below(root) if not is_hdf5(path)]
+    others = [path for path in paths if not is_media(path) and not path.lower().endswith(_TEXTS)]
+    note = f"Passed over, since their names do not end like a picture or video (.jpg, .mp4, ...): {some(others)}."
+    return list(filter(is_media, paths)), [note] if others else []
+
+
+def _files_below(root: Path) -> list[str]:
     """Relative paths in natural order. Links are followed unless they loop, and hidden files are passed over."""
 
     def visit(folder: Path, prefix: str, ancestors: frozenset[Path]) -> list[str]:
@@ -40,7 +57,7 @@ def media_below(root: Path) -> list[str]:
                     continue
                 if os.path.isdir(child):  # noqa: PTH112 (false, and no error, for a link to itself)
                     found += visit(Path(child), f"{prefix}{child.name}/", ancestors | {real})
-                elif is_media(child.name):
+                else:
                     found.append(prefix + child.name)
         return found
 
