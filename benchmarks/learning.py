@@ -45,6 +45,7 @@ class Case:
     amount: int  # tasks, episodes or batches
     steps: int = 5
     training: int = 40  # pictures of each way
+    sampled: bool = False  # the peer, which does its tasks in turn, does one, and its time is multiplied
 
     def pool(self) -> Pool:
         return pool_in(self.folder, self.size, self.training)
@@ -93,7 +94,7 @@ def their_meta_step(case: Case, reduced: bool) -> Job:
     outer, episodes = torch.optim.Adam(network.parameters(), 1e-4), Episodes(pool, TRAIN, SHAPE, 0)
 
     def tasks() -> Iterator[tuple[peer.Labelled, peer.Labelled]]:
-        for episode in (episodes[next(numbers)] for _ in range(case.amount)):
+        for episode in (episodes[next(numbers)] for _ in range(1 if case.sampled else case.amount)):
             yield case.labelled(pool, episode, episode.support), case.labelled(pool, episode, episode.query)
 
     return lambda: peer.meta_step(network, outer, tasks(), case.steps, RATE, reduced)
@@ -148,6 +149,8 @@ def _compared(
     else:
         pairs = [entrants]
     times: dict[str, Timing] = {who: own for pair in pairs for who, own in race(pair, rounds, warm_up=warm_up).items()}
+    for who in (who for who in times if case.sampled and who.startswith("peer")):
+        times[who] = times[who]._replace(seconds=case.amount * times[who].seconds)
     work = f"{case.size} px, {work}"
     rows = [row(name, f"{work}, float32", tool, times["ours False"], times["peer False"])]
     if len(kinds) > 1:
@@ -166,7 +169,8 @@ def _meta_steps(name: str, network: NetworkSettings, folder: Path) -> Iterator[R
     # The peer's activations grow with the pixels. A gigabyte of its peak is torch itself and the weights' copies.
     activations = small[0]["peer_bytes"] - 2**30 * (not GPU)
     size = max(size for size in (64, 128, 192, 256) if size == 64 or activations * (size / 64) ** 2 < 0.6 * memory)
-    yield from _compared(name, f"{tasks} tasks", "higher", Case(folder, network, size, tasks), sides, 1 + 2 * GPU)
+    large = Case(folder, network, size, tasks, sampled=not GPU)
+    yield from _compared(name, f"{tasks} tasks", "higher", large, sides, 1 + 2 * GPU)
 
 
 meta_step_dr, meta_step_cs = partial(_meta_steps, "meta_step_dr", DR), partial(_meta_steps, "meta_step_cs", CS)
