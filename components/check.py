@@ -2,12 +2,14 @@
 
 from components.stage import run
 from metafas.data.benchmarks.catalogue import PUBLIC
+from metafas.data.copies import copies, near_copies
 from metafas.data.episodes import Episodes, Shape
-from metafas.data.faults import copies, refuse_heavy_losses
 from metafas.data.held_out import held_out
+from metafas.data.losses import refuse_heavy_losses
 from metafas.data.placements import TEST, TRAIN, VALIDATION
 from metafas.data.pool import load_pool
 from metafas.errors import InputError, some
+from metafas.progress import say
 from metafas.settings.load import load
 from metafas.settings.params import Params
 from metafas.storage.outputs import building, output
@@ -25,6 +27,8 @@ def main() -> None:
         # A public benchmark cannot be mended, so the report tells of its copies.
         if params.split.benchmark not in PUBLIC and (found := list(copies(pool))):
             raise InputError(f"{some(found).replace('.,', '.')} Remove one of each pair")
+        if found := list(near_copies(pool)):
+            say(f"{some(found).replace('.,', '.')} Copies flatter the results; the report lists them.")
         test, _ = (held_out(pool, name, shape, 0, 1, "evaluate.queries")[0] for name in (TEST, VALIDATION))
         for method in params.compare.meta.methods:
             settings, key = params.meta_train[method], f"meta_train.{method}.queries"

@@ -14,6 +14,7 @@ import typer
 import metafas
 from metafas.cli import detecting, text
 from metafas.cli.text import Format
+from metafas.collector import spare_collections
 from metafas.errors import InputError, plain_errors
 
 app = typer.Typer(
@@ -142,6 +143,7 @@ def ablate(
 
 
 def main() -> None:
+    spare_collections()
     if isinstance(sys.stdout, io.TextIOWrapper):  # so that any file's name can be printed, in any locale
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     with plain_errors():

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+from contextlib import ExitStack
 from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
@@ -32,7 +33,8 @@ from metafas.storage.stamp import write_stamp
 from metafas.storage.tables import write_table
 from metafas.storage.work import Arrays, Work
 
-FileResult = tuple[list[tuple[CropRow, Crop]], list[Skip]]
+FileResult = tuple[list[tuple[CropRow, Crop]], list[Skip], Pixels | None]  # the last is a thumbnail
+SHARDS, THUMBNAIL = ("pixels", "landmarks", "thumbnails"), (8, 8)
 
 
 def build_crops(split: Path, settings: CropSettings, machine: Machine, work: Work, folder: Path) -> None:
@@ -43,24 +45,26 @@ def build_crops(split: Path, settings: CropSettings, machine: Machine, work: Wor
     cv2.setNumThreads(1)  # a file per core is faster than sharing each small step out
 
     def crop(file: Placement) -> Arrays:
-        crops, skips = crop_file(bases[file.dataset], file, find, settings)
+        crops, skips, thumbnail = crop_file(bases[file.dataset], file, find, settings)
         return {
             "tables": np.array(json.dumps([[row for row, _ in crops], skips]).encode()),
             "pixels": np.array([face.pixels for _, face in crops]),
-            "points": np.array([face.points for _, face in crops]),
+            "landmarks": np.array([face.points for _, face in crops]),
+            "thumbnails": np.array([thumbnail] * len(crops)),
             **({AGAIN: np.array(True)} if any(skip.reason == UNREADABLE for skip in skips) else {}),  # it may be mended
         }
 
     rows: list[CropRow] = []
     skipped: list[Skip] = []
-    with shard_writer(folder, "pixels") as add_pixels, shard_writer(folder, "landmarks") as add_points:
+    with ExitStack() as stack:
+        writers = {name: stack.enter_context(shard_writer(folder, name)) for name in SHARDS}
         for result in per_file(crop, files, work, machine.cores, "crop"):
             own_rows, own_skips = json.loads(result["tables"].item())
             rows += map(CropRow._make, own_rows)
             skipped += map(Skip._make, own_skips)
-            for pixels, points in zip(result["pixels"], result["points"], strict=True):
-                add_pixels(pixels)
-                add_points(points)
+            for name, append in writers.items():
+                for row in result[name]:
+                    append(row)
     if not rows:
         examples = some([f"{skip.path} ({skip.detail})" for skip in skipped])
         raise InputError(f"no face was found in any file: {examples}. Check that the dataset's root shows faces")
@@ -84,7 +88,7 @@ def crop_file(base: Path, file: Placement, find: FaceFinder, settings: CropSetti
             face = find.at(picture, annotated()[number])
         return crop_face(picture, face, settings) if face else None
 
-    crops, skips = [], []
+    crops, skips, thumbnail = [], [], None
     try:
         for choices in read_choices(base / file.path, file.frames):
             missed = []
@@ -94,10 +98,12 @@ def crop_file(base: Path, file: Placement, find: FaceFinder, settings: CropSetti
                     degrees = round(math.degrees(crop.region.angle)) % 360
                     facts = round(crop.confidence, 1), hashlib.sha256(crop.pixels.tobytes()).hexdigest()[:16]
                     crops.append((CropRow(*source(file), number, x, y, side, degrees, *facts), crop))
+                    if thumbnail is None:
+                        thumbnail = np.asarray(cv2.resize(picture, THUMBNAIL, interpolation=cv2.INTER_AREA), np.uint8)
                     break
                 missed.append(number)
             else:
                 skips.append(Skip(*source(file), missed[0], NO_FACE, "no face found"))
     except UnreadableError as error:
         skips.append(Skip(*source(file), -1, UNREADABLE, str(error)))
-    return crops, skips
+    return crops, skips, thumbnail

@@ -9,7 +9,7 @@ CROPS, SKIPPED, LABELS = "crops.csv", "skipped.csv", "labels.csv"
 
 
 class CropRow(NamedTuple):
-    """Row n describes row n of the `pixels` and `landmarks` shards."""
+    """Row n describes row n of the `pixels`, `landmarks` and `thumbnails` shards."""
 
     dataset: str
     path: str

@@ -43,6 +43,7 @@ class Pool:
     protocol: str = EPISODIC
     features: Shards | None = None  # of a frozen backbone, which a network may learn from in place of the pixels
     digests: Sequence[str] = ()  # of each crop
+    thumbnails: Shards | None = None  # for each crop, of the first frame of its file that has a face
 
     def of(self, set_name: str) -> list[Picture]:
         return [picture for picture in self.pictures if picture.file.set == set_name]
@@ -73,5 +74,15 @@ def load_pool(split: Path, crops: Path, depth: Path | None, fold: int) -> Pool:
         read_stamp(depth, "depth")
         depth_rows = {row.crop: number for number, row in enumerate(read_table(depth / LABELS, LabelRow))}
         depth_shards = Shards(depth, "depth", len(depth_rows))
-    shards, digests = (Shards(crops, "pixels", len(table)), depth_shards), [row.digest for row in table]
-    return Pool(pictures, lost, crop, facts["synthetic"], *shards, depth_rows, facts["protocol"], digests=digests)
+    return Pool(
+        pictures,
+        lost,
+        crop,
+        facts["synthetic"],
+        Shards(crops, "pixels", len(table)),
+        depth_shards,
+        depth_rows,
+        facts["protocol"],
+        digests=[row.digest for row in table],
+        thumbnails=Shards(crops, "thumbnails", len(table)),
+    )

@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from metafas.data.faults import copies
+from metafas.data.copies import copies, near_copies
 from metafas.data.groups import grouped
 from metafas.data.placements import ZERO_SHOT
 from metafas.data.pool import load_pool
@@ -86,7 +86,7 @@ def _fold(
         "images": images,
         "depth_maps": [_embedded(depth_chart(r, titles[r.shots], pool, faces=faces), "svg+xml") for r in mapped],
         "sets": count_sets(pool),
-        "copies": list(copies(pool)),
+        "copies": [*copies(pool), *near_copies(pool)],
         "lost": pool.lost[:SKIPS_SHOWN],
         "lost_count": len(pool.lost),
     }

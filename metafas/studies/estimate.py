@@ -100,7 +100,7 @@ def _crop_a_few(
         sample, start = own[:: math.ceil(len(own) / SAMPLE)], time.perf_counter()
         results = [crop_file(folder_of(dataset, machine), file, find, params.crop) for file in sample]
         seconds += (time.perf_counter() - start) * len(own) / len(sample)
-        frames = most or round(sum(len(crops) + len(skips) for crops, skips in results) / len(sample))
+        frames = most or round(sum(len(crops) + len(skips) for crops, skips, _ in results) / len(sample))
         pictures |= dict.fromkeys(map(source, own), frames)
     return pictures, seconds
 

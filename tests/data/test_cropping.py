@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from metafas.data.copies import near_copies
 from metafas.data.cropping import build_crops
 from metafas.data.index import build_index
 from metafas.data.labelling import build_depth, mesh_source
@@ -67,3 +68,14 @@ def test_no_faces_at_all_is_an_error(prepare, touch):
         Image.new("RGB", (64, 64), shade).save(root / folder / "1.png")
     with pytest.raises(InputError, match="no face was found in any file"):
         prepare(root)
+
+
+def test_a_resized_and_compressed_copy_is_found_and_no_other_picture_is(prepare, tmp_path, portraits):
+    root, portrait = tmp_path / "faces", Image.fromarray(portraits[0])
+    for number in range(20):
+        (folder := root / ("live", "attack")[number % 2] / str(number // 2)).mkdir(parents=True)
+        portrait.crop((5 * number, 0, 400 + 5 * number, 400)).save(folder / "1.png")
+    Image.open(root / "live/0/1.png").resize((250, 250)).save(root / "live/9/copy.jpg", quality=60)
+    assert list(near_copies(prepare(root))) == [
+        "live/0/1.png (live, train) and live/9/copy.jpg (live, test) look like copies of one picture."
+    ]

@@ -1,7 +1,6 @@
-"""What only the crops can show: ways that have lost too much, and copies of one picture in different files."""
+"""Ways that have lost too much to unreadable files and frames without a face."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from metafas.data.groups import grouped
 from metafas.data.pool import Pool
@@ -18,15 +17,3 @@ def refuse_heavy_losses(pool: Pool, most_lost: float) -> None:
                 f"in the {name} set, {loss / len(files):.0%} of the way {way} is unreadable or has no face. See "
                 f"outputs/crop/skipped.csv; mend those files, or raise check.most_lost from {most_lost:g}"
             )
-
-
-def copies(pool: Pool) -> Iterator[str]:
-    """A sentence for each pair of files with the same face pixels under both labels, or on two sides of the split."""
-    told = set()
-    for first, *others in grouped(pool.pictures, lambda picture: pool.digests[picture.crop]).values():
-        one = first.file
-        for two in (other.file for other in others if other.file[1:3] != one[1:3] or other.file.label != one.label):
-            if (one, two) not in told:
-                told.add((one, two))
-                places = (f"{file.path} ({file.label}, {file.set})" for file in (one, two))
-                yield " and ".join(places) + " show the very same picture."
