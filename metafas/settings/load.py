@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ from metafas.errors import InputError
 T = TypeVar("T")
 PARAMS = Path("params.yaml")
 MAX_BYTES = 2**20
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _CHOICES = {"datasets", "benchmark", "frames", "source", "name", "output", "loss", "step_size", "threshold"}
 
 
@@ -30,7 +31,7 @@ def load(kind: type[T], key: str = "", file: Path = PARAMS) -> T:
         raise InputError(f"{file} is not UTF-8 text; save it as UTF-8") from None
     except YAMLError as error:
         raise InputError(f"{file} is not valid YAML: {error}") from None
-    values = _as_meant(values, "") if file.name == PARAMS.name else values
+    values = _in_lower_case(values, "") if file.name == PARAMS.name else values
     for name in filter(None, key.split(".")):
         if not isinstance(values, dict) or name not in values:
             raise InputError(f"{file}: {key} is missing")
@@ -38,27 +39,36 @@ def load(kind: type[T], key: str = "", file: Path = PARAMS) -> T:
     return validated(kind, values, file, key)
 
 
-def _as_meant(value: Any, key: object) -> Any:
-    """Numbers lose their quotes, and choices from a list their capitals. To DVC, the case of other names matters."""
+def _in_lower_case(value: Any, key: object) -> Any:
+    """Words that are chosen from a list. DVC reads keys and methods' names too, and to it their case matters."""
     if isinstance(value, dict):
-        return {name: _as_meant(own, name) for name, own in value.items()}
+        return {name: _in_lower_case(own, name) for name, own in value.items()}
     if isinstance(value, list):
-        return [_as_meant(own, key) for own in value]
-    if not isinstance(value, str):
-        return value
-    if key != "external" and re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+]?[0-9]+)?", value):
-        return json.loads(value)
-    return value.lower() if key in _CHOICES and ":" not in value else value
+        return [_in_lower_case(own, key) for own in value]
+    return value.lower() if key in _CHOICES and isinstance(value, str) and ":" not in value else value
 
 
 def validated(kind: type[T], values: object, file: Path, key: str) -> T:
     """`file` and `key` say where the values stand, for messages."""
-    parents = key.split(".") if key else []
+    parents, text = key.split(".") if key else [], json.dumps(values, default=str)
     try:
         # As JSON, strict validation takes mappings for dataclasses and lists for tuples.
-        return TypeAdapter(kind).validate_json(json.dumps(values, default=str), strict=True)
+        return TypeAdapter(kind).validate_json(text, strict=True)
     except ValidationError as error:
-        raise InputError("\n".join(f"{file}: {_explain(fault, parents)}" for fault in error.errors())) from None
+        faults, mended = error.errors(), json.loads(text)
+    for fault in faults:
+        if fault["type"] in ("int_type", "float_type"):
+            mended = _unquoted(mended, fault["loc"])
+    if json.dumps(mended) != text:
+        return validated(kind, mended, file, key)
+    raise InputError("\n".join(f"{file}: {_explain(fault, parents)}" for fault in faults))
+
+
+def _unquoted(value: Any, place: Sequence[Any]) -> Any:
+    """With the text at that place read as a number, if it is one."""
+    if place and isinstance(value, dict | list) and (place[0] in value or isinstance(place[0], int)):
+        value[place[0]] = _unquoted(value[place[0]], place[1:])
+    return json.loads(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else value
 
 
 def _explain(fault: Mapping[str, Any], parents: list[str]) -> str:

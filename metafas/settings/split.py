@@ -11,5 +11,7 @@ class SplitSettings(Section):
     frames: int | str
 
     def __post_init__(self) -> None:
+        if isinstance(self.frames, str) and self.frames.isdecimal():  # in quotes
+            object.__setattr__(self, "frames", int(self.frames))
         if self.frames != "all" and (isinstance(self.frames, str) or self.frames < 1):
             raise ValueError(f"frames is {self.frames}, but it should be 1 or more, or all")

@@ -56,7 +56,8 @@ def test_windows_files_and_exponents_read_the_same(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [(": mesh", ": Mesh"), ("resnet10,", "ResNet10,"), (": 1.4", ': "14e-1"'), ("[0]", "['0']")]
+    ("old", "new"),
+    [(": mesh", ": Mesh"), ("resnet10,", "ResNet10,"), (": 1.4", ': "14e-1"'), ("[0]", "['0']"), (": 6 ", ': "6" ')],
 )
 def test_the_case_of_a_choice_and_quotes_around_a_number_do_not_matter(tmp_path, old, new):
     text = DEFAULTS.read_text()
@@ -65,6 +66,12 @@ def test_the_case_of_a_choice_and_quotes_around_a_number_do_not_matter(tmp_path,
         (tmp_path / name).mkdir()
         (tmp_path / name / "params.yaml").write_text(own)
     assert load(Params, file=tmp_path / "typed/params.yaml") == load(Params, file=tmp_path / "plain/params.yaml")
+
+
+def test_quotes_stay_where_text_is_wanted(tmp_path, monkeypatch):
+    (tmp_path / "machine.yaml").write_text('{datasets: {folder: "2024"}, workers: "3"}')
+    monkeypatch.setenv("DVC_ROOT", str(tmp_path))
+    assert (this_machine().datasets, this_machine().workers) == ({"folder": "2024"}, 3)
 
 
 def test_an_experiment_finds_the_roots_of_its_project(tmp_path, monkeypatch):
