@@ -45,6 +45,8 @@ class Cluster(Section):
     resources: dict[str, Resources] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if not re.fullmatch("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", self.namespace):
+            raise ValueError(f"namespace is {self.namespace}, but Kubernetes allows only a to z, digits and hyphens")
         if "@" in urlsplit(self.endpoint or "").netloc:
             raise ValueError("endpoint must not hold keys; they belong in the Secret")
 

@@ -16,7 +16,8 @@ from kfp.pipeline_spec.pipeline_spec_pb2 import PipelineDeploymentConfig, Pipeli
 
 import metafas
 from metafas.errors import InputError
-from pipelines.cluster import Resources, this_cluster
+from metafas.settings.load import validated
+from pipelines.cluster import CLUSTER, Cluster, Resources, this_cluster
 from pipelines.graph import Graph
 from pipelines.submit import engine_named, prepare
 from tests.pipelines.definitions import STEPS
@@ -115,6 +116,11 @@ def test_the_image_installs_what_the_stages_need():
     assert installed == names(package["dependencies"] + extras) - {"metafas", "pip"}
     pinned = {name.lower().replace("_", "-") for name in names((ROOT / "constraints.txt").read_text().splitlines())}
     assert installed <= pinned
+
+
+def test_a_namespace_that_kubernetes_would_refuse_is_refused_first():
+    with pytest.raises(InputError, match="namespace is My Team, but"):
+        validated(Cluster, {"namespace": "My Team", "image": "image"}, CLUSTER, "")
 
 
 def test_a_stage_that_reads_outside_the_project_is_refused(tmp_path, monkeypatch):
