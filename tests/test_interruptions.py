@@ -128,3 +128,13 @@ def test_a_stage_that_outlives_a_killed_dvc_is_not_done_again(unbroken, project)
         time.sleep(0.1)
     assert "going on after step 30" in dvc(project, "repro", "pretrain_depth")
     assert made(project, "pretrain") == made(unbroken, "pretrain")
+
+
+@pytest.mark.slow
+def test_a_lock_file_that_dvc_left_half_written_can_be_deleted_at_no_cost(unbroken, project):
+    dvc(project, "repro", "pretrain_depth")
+    (lock := project / "dvc.lock").write_text((whole := lock.read_text())[: whole.rindex("md5:") + 2])
+    assert "dvc.lock" in dvc(project, "repro", "pretrain_depth", fails=True)
+    lock.unlink()
+    assert re.findall(r"python -m (\S+)", dvc(project, "repro", "pretrain_depth")) == ["components.index"]
+    assert made(project, "pretrain") == made(unbroken, "pretrain")
