@@ -16,8 +16,8 @@ from metafas.settings.network import CUSTOM, NetworkSettings
 
 
 def imported(name: str) -> Any:
-    """What `custom.MODULE:NAME` stands for. An error in the user's own code keeps its traceback."""
-    module, attribute = name.split(":")
+    """What `custom.MODULE.NAME` stands for. An error in the user's own code keeps its traceback."""
+    module, attribute = name.rsplit(".", 1)
     assert CUSTOM.fullmatch(name)
     if not (file := Path(*module.split(".")).with_suffix(".py")).is_file():
         raise InputError(f"params.yaml names {name}, but the project has no {file}")

@@ -45,7 +45,7 @@ def _in_lower_case(value: Any, key: object) -> Any:
         return {name: _in_lower_case(own, name) for name, own in value.items()}
     if isinstance(value, list):
         return [_in_lower_case(own, key) for own in value]
-    return value.lower() if key in _CHOICES and isinstance(value, str) and ":" not in value else value
+    return value.lower() if key in _CHOICES and isinstance(value, str) and "." not in value else value
 
 
 def validated(kind: type[T], values: object, file: Path, key: str) -> T:

@@ -6,8 +6,9 @@ from typing import Literal
 
 from metafas.settings.section import Section, limited
 
-# A class or function in the project's own folder, such as custom.networks:Tiny.
-CUSTOM = re.compile(r"(custom(?:\.[A-Za-z_]\w*)+):([A-Za-z_]\w*)")
+# A class or function in the project's own folder, such as custom.networks.Tiny. A colon would need quotes in
+# params.yaml, which `dvc exp run` drops.
+CUSTOM = re.compile(r"custom(\.[A-Za-z_]\w*){2,}")
 BACKBONE = "dinov2"
 _OUTPUTS = {"depthnet": "depth", **dict.fromkeys([BACKBONE, "alexnet", "resnet10", "resnet18", "resnet50"], "features")}
 
@@ -40,7 +41,7 @@ class NetworkSettings(Section):
             if self.output not in (None, _OUTPUTS[self.name]):
                 raise ValueError("output is for custom networks; remove it")
         elif not CUSTOM.fullmatch(self.name):
-            raise ValueError(f"name is {self.name}; choose from {', '.join(_OUTPUTS)}, or write custom.MODULE:NAME")
+            raise ValueError(f"name is {self.name}; choose from {', '.join(_OUTPUTS)}, or write custom.MODULE.NAME")
         elif not self.output:
             raise ValueError("output is missing; say whether the network returns depth or features")
         if bool(self.views) != (self.name == BACKBONE):
@@ -49,7 +50,7 @@ class NetworkSettings(Section):
             raise ValueError(f"loss is {self.loss}, but {BACKBONE} takes only cross_entropy")
         losses = ("contrastive", "mse") if self.predicts_depth else ("cross_entropy",)
         if self.loss is not None and self.loss not in losses and not CUSTOM.fullmatch(self.loss):
-            raise ValueError(f"loss is {self.loss}; choose from {', '.join(losses)}, or write custom.MODULE:NAME")
+            raise ValueError(f"loss is {self.loss}; choose from {', '.join(losses)}, or write custom.MODULE.NAME")
         if self.fixed_ways and self.predicts_depth:
             raise ValueError("fixed_ways is for classifiers; remove it")
 

@@ -39,7 +39,7 @@ def project(tmp_path, monkeypatch):
         sys.modules.pop(name, None)
 
 
-def gradient(name="custom.mine:depth", output="depth", loss=None, seed=0):
+def gradient(name="custom.mine.depth", output="depth", loss=None, seed=0):
     settings = NetworkSettings(name=name, width=4, output=output, loss=loss)
     learner = learner_for(settings, 16, torch.device("cpu"))
     batch = Batch(torch.ones(2, 3, 16, 16), torch.ones(2, 2, 2), torch.ones(2) / 2)
@@ -55,12 +55,12 @@ def test_a_custom_network_follows_the_seed_and_keeps_what_it_froze():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"name": "custom.gone:depth"}, "has no custom/gone.py"),
-        ({"name": "custom.mine:gone"}, "has no class or function gone"),
-        ({"name": "custom.mine:too_large"}, "must return N × 2 × 2"),
-        ({"name": "custom.mine:batched"}, "has batch norm"),
+        ({"name": "custom.gone.depth"}, "has no custom/gone.py"),
+        ({"name": "custom.mine.gone"}, "has no class or function gone"),
+        ({"name": "custom.mine.too_large"}, "must return N × 2 × 2"),
+        ({"name": "custom.mine.batched"}, "has batch norm"),
         ({"output": "features"}, "needs the attribute out_features"),
-        ({"loss": "custom.mine:averaged"}, "one value per picture"),
+        ({"loss": "custom.mine.averaged"}, "one value per picture"),
     ],
 )
 def test_a_broken_contract_is_named(settings, message):

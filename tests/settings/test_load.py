@@ -33,7 +33,7 @@ def edited(tmp_path, old, new):
         ("depth: [dr]", "depth: ['dr; ls']", "compare.meta takes"),
         ("classifier: [cs]", "classifier: [other]", "network.other is missing"),
         ("baselines: {depth: [dr]", "baselines: {depth: []", "compare.baselines.depth must list dr"),
-        ("name: depthnet", "name: depthnet, loss: 'custom.mine:loss'", "list dr in compare.meta.custom"),
+        ("name: depthnet", "name: depthnet, loss: 'custom.mine.loss'", "list dr in compare.meta.custom"),
         ("name: depthnet", "name: 'os:system', output: depth", "network.dr.name is os:system"),
         ("name: resnet10", "name: resnet10, loss: mse", "network.cs.loss is mse"),
         ("frames: 6", "frames: some", "split.frames is some"),
