@@ -56,10 +56,9 @@ def ablate(name: str) -> list[Row]:
         raise InputError("params.yaml: the ablations need the methods dr and cs under meta_train")
     arms, rows = ablation.arms(params), []
     for number, arm in enumerate(arms, 1):
-        say(f"{ablation.title}: experiment {number} of {len(arms)}")
-        rows += _rows(
-            ablation, arm, params, _experiment(f"{name}-{number}-{time.strftime('%Y%m%d-%H%M%S')}", arm, params)
-        )
+        experiment = f"{name}-{number}-{time.strftime('%Y%m%d-%H%M%S')}"
+        say(f"{ablation.title}: experiment {number} of {len(arms)}, {experiment}")
+        rows += _rows(ablation, arm, params, _experiment(experiment, arm, params))
     FOLDER.mkdir(exist_ok=True)
     write_table(FOLDER / f"{name}.csv", Row, rows)
     if ablation.axis:
@@ -72,12 +71,19 @@ def _experiment(name: str, arm: Arm, params: Params) -> str:
     """Returns its table of results. Only settings that differ are set, so that the rest's stages are reused."""
     now = flat(asdict(params))
     changes = [f"--set-param=++{key}={json.dumps(value)}" for key, value in arm.changes.items() if now[key] != value]
-    own = ["--copy-paths=custom"] * Path("custom").is_dir()  # even if git does not know them yet
+    own = [f"--copy-paths={path}" for path in _new_code()]
     command = [sys.executable, "-m", "dvc", "exp", "run", "--temp", f"--name={name}", *own, *changes]
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
     if subprocess.run(command, stdout=2, env=os.environ | {"PATH": path}, check=False).returncode:
         raise InputError(f"the experiment {name} failed, for the reason above; finished stages are kept for next time")
     return str(dvc.api.read((output("report") / RESULTS).as_posix(), rev=name))
+
+
+def _new_code() -> list[str]:
+    """The files and folders that git does not know yet, which an experiment would lack."""
+    command = ["git", "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"]
+    listed = subprocess.run([*command, "custom", "components", "metafas"], capture_output=True, check=False).stdout
+    return os.fsdecode(listed).split("\0")[:-1]
 
 
 def _rows(ablation: Ablation, arm: Arm, params: Params, table: str) -> list[Row]:
