@@ -24,11 +24,12 @@ def main() -> None:
     for fold in params.compare.folds:
         pool = load_pool(output("split"), output("crop"), None, fold)
         refuse_heavy_losses(pool, params.check.most_lost)
-        # A public benchmark cannot be mended, so the report tells of its copies.
-        if params.split.benchmark not in PUBLIC and (found := list(copies(pool))):
-            raise InputError(f"{some(found).replace('.,', '.')} Remove one of each pair")
-        if found := list(near_copies(pool)):
-            say(f"{some(found).replace('.,', '.')} Copies flatter the results; the report lists them.")
+        if same := list(copies(pool)):
+            if params.split.benchmark not in PUBLIC:  # which cannot be mended
+                raise InputError(f"these files show the very same picture: {some(same)}. Remove one of each pair")
+            say(f"These files show the very same picture, which flatters the results: {some(same)}.")
+        if alike := list(near_copies(pool, output("crop"))):
+            say(f"These files look alike; if they are copies, they flatter the results: {some(alike)}.")
         test, _ = (held_out(pool, name, shape, 0, 1, "evaluate.queries")[0] for name in (TEST, VALIDATION))
         for method in params.compare.meta.methods:
             settings, key = params.meta_train[method], f"meta_train.{method}.queries"

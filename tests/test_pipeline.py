@@ -113,6 +113,13 @@ def test_the_guide_to_other_peoples_methods(project):
         code.write("# edited\n")
     stale = json.loads(dvc(project, "status", "--json"))
     assert {name.partition("@")[0] for name in stale} == {"index"} | custom
+    subprocess.run(["git", "add", "custom"], cwd=project, check=True)
+    (project / "custom/new.py").write_text("")
+    with (project / "custom/tiny.py").open("a") as code:
+        code.write("from custom import new\n")
+    configure(project, compare={"meta": {"depth": [], "classifier": []}, "baselines": {"depth": [], "classifier": []}})
+    table = subprocess.check_output(["python", "-m", "metafas", "ablate", "figure-5a"], cwd=project, text=True)
+    assert "Meta-FAS with tiny" in table
 
 
 @on_the_demo
@@ -154,6 +161,7 @@ def test_a_users_folder(tmp_path, portraits):
     page = (project / "outputs/report/index.html").read_text()
     assert "testing: the domain &lt;i&gt;door" in page and "<i>" not in page
     assert "smoke test" in page and "People: not stated" in page
+    assert "may be too good" in page and "Pairs of files that look alike" in page  # one portrait, with noise
     assert "BPCER on strangers" in page and "99.jpg" in page and "image/png" not in page
     raw = {file.read_bytes() for file in root.rglob("*.jpg")}
     assert not any(file.read_bytes() in raw for file in (project / ".dvc/cache").rglob("*") if file.is_file())

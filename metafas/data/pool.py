@@ -43,7 +43,6 @@ class Pool:
     protocol: str = EPISODIC
     features: Shards | None = None  # of a frozen backbone, which a network may learn from in place of the pixels
     digests: Sequence[str] = ()  # of each crop
-    thumbnails: Shards | None = None  # for each crop, of the first frame of its file that has a face
 
     def of(self, set_name: str) -> list[Picture]:
         return [picture for picture in self.pictures if picture.file.set == set_name]
@@ -84,5 +83,4 @@ def load_pool(split: Path, crops: Path, depth: Path | None, fold: int) -> Pool:
         depth_rows,
         facts["protocol"],
         digests=[row.digest for row in table],
-        thumbnails=Shards(crops, "thumbnails", len(table)),
     )

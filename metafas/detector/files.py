@@ -32,7 +32,7 @@ def expanded(sources: Source | Iterable[Source], channels: Channels | None) -> I
         elif not path.is_dir():
             yield path
         else:
-            names, notes = own_media(path)
+            names, notes = own_media(path, f"{path}/")
             for note in notes:
                 say(note)
             if not names:

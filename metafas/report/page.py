@@ -86,7 +86,10 @@ def _fold(
         "images": images,
         "depth_maps": [_embedded(depth_chart(r, titles[r.shots], pool, faces=faces), "svg+xml") for r in mapped],
         "sets": count_sets(pool),
-        "copies": [*copies(pool), *near_copies(pool)],
+        "copies": {
+            "show the very same picture": list(copies(pool)),
+            "look alike": list(near_copies(pool, output("crop"))),
+        },
         "lost": pool.lost[:SKIPS_SHOWN],
         "lost_count": len(pool.lost),
     }

@@ -76,6 +76,6 @@ def test_a_resized_and_compressed_copy_is_found_and_no_other_picture_is(prepare,
         (folder := root / ("live", "attack")[number % 2] / str(number // 2)).mkdir(parents=True)
         portrait.crop((5 * number, 0, 400 + 5 * number, 400)).save(folder / "1.png")
     Image.open(root / "live/0/1.png").resize((250, 250)).save(root / "live/9/copy.jpg", quality=60)
-    assert list(near_copies(prepare(root))) == [
-        "live/0/1.png (live, train) and live/9/copy.jpg (live, test) look like copies of one picture."
+    assert list(near_copies(prepare(root), Path("crop2"))) == [
+        "live/0/1.png (live, train) with live/9/copy.jpg (live, test)"
     ]

@@ -27,7 +27,7 @@ def test_version_1_of_the_prepared_data():
     assert {entry.path for entry in load_index(ONE / "index")["folder"].entries} == {p.file.path for p in pool.pictures}
     assert pool.pixels(pool.pictures).sum() == 756_690
     assert pool.depth([p for p in pool.pictures if p.file.learned_from]).sum() == pytest.approx(3.9288003)
-    assert pool.thumbnails.take([7]).shape == (1, 8, 8, 3)
+    assert Shards(ONE / "crop", "thumbnails", 8).take([7]).shape == (1, 8, 8, 3)
     assert Shards(ONE / "crop", "landmarks", 8).take([7]).shape == (1, 468, 3)
     assert np.abs(Shards(ONE / "features", "features", 8).take(range(8))).mean() == pytest.approx(0.5483, abs=1e-4)
     assert "by subject" in stamp.read_stamp(ONE / "notes", "notes")["notes"][0][0]

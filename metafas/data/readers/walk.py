@@ -17,7 +17,7 @@ _CLUTTER = (
     "Thumbs.db",
     "desktop.ini",
 )
-_TEXTS = (".csv", ".tsv", ".txt", ".md", ".json", ".xml", ".yaml", ".yml", "license", "readme")
+_TEXTS = (".csv", ".tsv", ".txt", ".md", ".json", ".xml", ".yaml", ".yml", ".rst", ".log", "license", "readme")
 
 
 def natural(name: str) -> tuple[list[str | int], str]:
@@ -33,14 +33,15 @@ def media_below(root: Path) -> list[str]:
     return list(filter(is_media, _files_below(root)))
 
 
-def own_media(root: Path) -> tuple[list[str], list[str]]:
-    """A user's pictures and videos, and a note of other files that might be some.
+def own_media(root: Path, shown: str = "") -> tuple[list[str], list[str]]:
+    """A user's pictures and videos, and a note of other files that might be some, each with `shown` before it.
 
     HDF5 is a recording only in 3DMAD; among a user's pictures it is more likely a model or a table.
     """
     paths = [path for path in _files_below(root) if not is_hdf5(path)]
     others = [path for path in paths if not is_media(path) and not path.lower().endswith(_TEXTS)]
-    note = f"Passed over, since their names do not end like a picture or video (.jpg, .mp4, ...): {some(others)}."
+    named = some([f"{shown}{path}" for path in others])
+    note = f"Passed over, since their names do not end like a picture or video (.jpg, .mp4, ...): {named}."
     return list(filter(is_media, paths)), [note] if others else []
 
 
