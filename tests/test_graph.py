@@ -13,6 +13,7 @@ def test_every_stage_lists_exactly_the_code_that_it_imports():
     assert with_current_deps(TEXT) == TEXT, "run `make deps`"
     for stage in STAGES.values():
         assert stage["cmd"].split()[2].replace(".", "/") + ".py" in stage["deps"]
+        assert "metafas/collector.py" in stage["deps"]  # which only a package's __init__.py imports
 
 
 def test_every_stage_tracks_each_section_that_its_component_loads():

@@ -12,8 +12,11 @@ _STAGE = re.compile(r"(cmd: python -m (\S+).*?    deps: \[\n)(.*?)(    \]\n)", r
 
 def imported_files(graph: grimp.ImportGraph, module: str) -> list[str]:
     """The source files that Python runs to import `module`, those of its packages included."""
-    modules = {module, *graph.find_upstream_modules(module)}
-    modules |= {name.rsplit(".", depth)[0] for name in modules for depth in range(name.count(".") + 1)}
+    modules, new = set[str](), {module}
+    while new:
+        modules |= new
+        packages = {name.rpartition(".")[0] for name in new if "." in name}
+        new = packages.union(*map(graph.find_modules_directly_imported_by, new)) - modules
     paths = [name.replace(".", "/") for name in modules]
     return sorted(f"{path}/__init__.py" if (ROOT / path).is_dir() else f"{path}.py" for path in paths)
 
