@@ -118,6 +118,7 @@ def test_the_guide_to_other_peoples_methods(project):
     with (project / "custom/tiny.py").open("a") as code:
         code.write("from custom import new\n")
     configure(project, compare={"meta": {"depth": [], "classifier": []}, "baselines": {"depth": [], "classifier": []}})
+    configure(project, demo={"frames": 4})  # enough for seven shots
     table = subprocess.check_output(["python", "-m", "metafas", "ablate", "figure-5a"], cwd=project, text=True)
     assert "Meta-FAS with tiny" in table
 
