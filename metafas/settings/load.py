@@ -66,7 +66,7 @@ def validated(kind: type[T], values: object, file: Path, key: str) -> T:
 
 def _unquoted(value: Any, place: Sequence[Any]) -> Any:
     """With the text at that place read as a number, if it is one."""
-    if place and isinstance(value, dict | list) and (place[0] in value or isinstance(place[0], int)):
+    if place and isinstance(value, dict | list) and place[0] in (value if type(value) is dict else range(len(value))):
         value[place[0]] = _unquoted(value[place[0]], place[1:])
     return json.loads(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else value
 

@@ -27,6 +27,7 @@ def edited(tmp_path, old, new):
         ("  tasks: 50", "  tasks: many", 'evaluate.tasks is "many"'),
         ("size: 32", "size: 36", "crop.size is 36, but it should be a multiple of 8"),
         ("margin: 1.4", "margin: .nan", "crop.margin is NaN"),
+        ("frames: 6", "frames: [int]", "split.frames"),
         ("margin: 1.4", "margin: 1,4", 'crop.margin is "1,4"'),
         ("shots: [1, 5]", "shots: [0]", "compare.shots must"),
         ("shots: [1, 5]", "shots: [5, 5]", "compare.shots must not repeat"),
