@@ -11,16 +11,16 @@ stages:
     deps: [
       components/__init__.py, components/demo.py, components/stage.py, metafas/__init__.py, metafas/collector.py,
       metafas/data/__init__.py, metafas/data/demo/__init__.py, metafas/data/demo/attacks.py,
-      metafas/data/demo/corpus.py, metafas/data/demo/scenes.py, metafas/data/entries.py, metafas/data/labels.py,
-      metafas/data/readers/__init__.py, metafas/data/readers/layout.py, metafas/data/readers/oulu_npu.py,
-      metafas/data/readers/walk.py, metafas/errors.py, metafas/faces/__init__.py, metafas/faces/media.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/check.py, metafas/settings/compare.py,
-      metafas/settings/crop.py, metafas/settings/demo.py, metafas/settings/depth.py, metafas/settings/episode.py,
-      metafas/settings/evaluate.py, metafas/settings/index.py, metafas/settings/load.py, metafas/settings/machine.py,
-      metafas/settings/meta_train.py, metafas/settings/network.py, metafas/settings/params.py,
-      metafas/settings/pretrain.py, metafas/settings/report.py, metafas/settings/section.py, metafas/settings/split.py,
-      metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/stamp.py, metafas/storage/tables.py,
-      metafas/storage/user_tables.py,
+      metafas/data/demo/corpus.py, metafas/data/demo/scenes.py, metafas/data/entries.py, metafas/data/groups.py,
+      metafas/data/labels.py, metafas/data/readers/__init__.py, metafas/data/readers/layout.py,
+      metafas/data/readers/oulu_npu.py, metafas/data/readers/walk.py, metafas/errors.py, metafas/faces/__init__.py,
+      metafas/faces/media.py, metafas/progress.py, metafas/settings/__init__.py, metafas/settings/check.py,
+      metafas/settings/compare.py, metafas/settings/crop.py, metafas/settings/demo.py, metafas/settings/depth.py,
+      metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/index.py, metafas/settings/load.py,
+      metafas/settings/machine.py, metafas/settings/meta_train.py, metafas/settings/network.py,
+      metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py, metafas/settings/section.py,
+      metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/stamp.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   # Raw data is never a dependency, so that it stays out of git and the cache. This stage lists its digests.

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from metafas.data.groups import grouped
 from metafas.errors import some
 from metafas.faces.media import is_hdf5, is_media
 
@@ -30,7 +31,8 @@ def contents(folder: Path) -> list[Path]:
 
 
 def media_below(root: Path) -> list[str]:
-    return list(filter(is_media, _files_below(root)))
+    """In natural order."""
+    return sorted(filter(is_media, _files_below(root)), key=natural)
 
 
 def own_media(root: Path, shown: str = "") -> tuple[list[str], list[str]]:
@@ -38,15 +40,16 @@ def own_media(root: Path, shown: str = "") -> tuple[list[str], list[str]]:
 
     HDF5 is a recording only in 3DMAD; among a user's pictures it is more likely a model or a table.
     """
-    paths = [path for path in _files_below(root) if not is_hdf5(path)]
-    others = [path for path in paths if not is_media(path) and not path.lower().endswith(_TEXTS)]
+    paths = [path for path in _files_below(root) if not path.lower().endswith(_TEXTS) and not is_hdf5(path)]
+    by_kind = grouped(sorted(paths, key=natural), is_media)
+    media, others = by_kind.get(True, []), by_kind.get(False, [])
     named = some([f"{shown}{path}" for path in others])
     note = f"Passed over, since their names do not end like a picture or video (.jpg, .mp4, ...): {named}."
-    return list(filter(is_media, paths)), [note] if others else []
+    return media, [note] if others else []
 
 
 def _files_below(root: Path) -> list[str]:
-    """Relative paths in natural order. Links are followed unless they loop, and hidden files are passed over."""
+    """Relative paths. Links are followed unless they loop, and hidden files are passed over."""
 
     def visit(folder: Path, prefix: str, ancestors: frozenset[Path]) -> list[str]:
         if (real := folder.resolve()) in ancestors:
@@ -62,4 +65,4 @@ def _files_below(root: Path) -> list[str]:
                     found.append(prefix + child.name)
         return found
 
-    return sorted(visit(root, "", frozenset()), key=natural)
+    return visit(root, "", frozenset())
