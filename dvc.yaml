@@ -39,20 +39,22 @@ stages:
       metafas/data/benchmarks/divide.py, metafas/data/benchmarks/fold.py, metafas/data/benchmarks/minicross.py,
       metafas/data/benchmarks/minioulu.py, metafas/data/benchmarks/minisurf.py, metafas/data/benchmarks/ocim.py,
       metafas/data/benchmarks/siw.py, metafas/data/digests.py, metafas/data/entries.py, metafas/data/groups.py,
-      metafas/data/index.py, metafas/data/labels.py, metafas/data/placements.py, metafas/data/readers/__init__.py,
-      metafas/data/readers/casia_fasd.py, metafas/data/readers/casia_surf.py, metafas/data/readers/catalogue.py,
-      metafas/data/readers/folder.py, metafas/data/readers/folder_names.py, metafas/data/readers/layout.py,
-      metafas/data/readers/manifest.py, metafas/data/readers/msu_mfsd.py, metafas/data/readers/msu_ussa.py,
-      metafas/data/readers/oulu_npu.py, metafas/data/readers/replay_attack.py, metafas/data/readers/siw.py,
-      metafas/data/readers/three_dmad.py, metafas/data/readers/walk.py, metafas/data/roots.py, metafas/errors.py,
-      metafas/faces/__init__.py, metafas/faces/media.py, metafas/faces/prnet/__init__.py, metafas/faces/prnet/bundle.py,
+      metafas/data/index.py, metafas/data/labels.py, metafas/data/parallel.py, metafas/data/placements.py,
+      metafas/data/readers/__init__.py, metafas/data/readers/casia_fasd.py, metafas/data/readers/casia_surf.py,
+      metafas/data/readers/catalogue.py, metafas/data/readers/folder.py, metafas/data/readers/folder_names.py,
+      metafas/data/readers/layout.py, metafas/data/readers/manifest.py, metafas/data/readers/msu_mfsd.py,
+      metafas/data/readers/msu_ussa.py, metafas/data/readers/oulu_npu.py, metafas/data/readers/replay_attack.py,
+      metafas/data/readers/siw.py, metafas/data/readers/three_dmad.py, metafas/data/readers/walk.py,
+      metafas/data/roots.py, metafas/data/subsets.py, metafas/errors.py, metafas/faces/__init__.py,
+      metafas/faces/media.py, metafas/faces/prnet/__init__.py, metafas/faces/prnet/bundle.py,
       metafas/faces/prnet/folder.py, metafas/faces/prnet/layers.py, metafas/faces/prnet/table.py, metafas/progress.py,
       metafas/settings/__init__.py, metafas/settings/check.py, metafas/settings/compare.py, metafas/settings/crop.py,
       metafas/settings/demo.py, metafas/settings/depth.py, metafas/settings/episode.py, metafas/settings/evaluate.py,
       metafas/settings/index.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/meta_train.py,
       metafas/settings/network.py, metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py,
       metafas/settings/section.py, metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
+      metafas/storage/work.py,
     ]
 
   split:
@@ -69,10 +71,10 @@ stages:
       metafas/data/benchmarks/minioulu.py, metafas/data/benchmarks/minisurf.py, metafas/data/benchmarks/ocim.py,
       metafas/data/benchmarks/siw.py, metafas/data/entries.py, metafas/data/groups.py, metafas/data/labels.py,
       metafas/data/placements.py, metafas/data/readers/__init__.py, metafas/data/readers/walk.py, metafas/data/split.py,
-      metafas/errors.py, metafas/faces/__init__.py, metafas/faces/media.py, metafas/progress.py,
-      metafas/settings/__init__.py, metafas/settings/load.py, metafas/settings/section.py, metafas/settings/split.py,
-      metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/stamp.py, metafas/storage/tables.py,
-      metafas/storage/user_tables.py,
+      metafas/data/subsets.py, metafas/errors.py, metafas/faces/__init__.py, metafas/faces/media.py,
+      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/load.py, metafas/settings/section.py,
+      metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/stamp.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   crop:
@@ -89,10 +91,10 @@ stages:
       metafas/faces/__init__.py, metafas/faces/annotations.py, metafas/faces/crop.py, metafas/faces/decode.py,
       metafas/faces/detect.py, metafas/faces/find.py, metafas/faces/landmarks.py, metafas/faces/media.py,
       metafas/faces/model_files.py, metafas/faces/recording.py, metafas/faces/squares.py, metafas/faces/tflite.py,
-      metafas/faces/video.py, metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py,
-      metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/section.py, metafas/storage/__init__.py,
-      metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py,
-      metafas/storage/user_tables.py, metafas/storage/whole.py, metafas/storage/work.py,
+      metafas/faces/thumbnails.py, metafas/faces/video.py, metafas/progress.py, metafas/settings/__init__.py,
+      metafas/settings/crop.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/section.py,
+      metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
+      metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py, metafas/storage/work.py,
     ]
 
   depth:
@@ -133,20 +135,21 @@ stages:
       metafas/data/benchmarks/siw.py, metafas/data/copies.py, metafas/data/crops.py, metafas/data/entries.py,
       metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py, metafas/data/labels.py,
       metafas/data/losses.py, metafas/data/placements.py, metafas/data/pool.py, metafas/data/readers/__init__.py,
-      metafas/data/readers/walk.py, metafas/errors.py, metafas/faces/__init__.py, metafas/faces/media.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/check.py, metafas/settings/compare.py,
-      metafas/settings/crop.py, metafas/settings/demo.py, metafas/settings/depth.py, metafas/settings/episode.py,
-      metafas/settings/evaluate.py, metafas/settings/index.py, metafas/settings/load.py, metafas/settings/meta_train.py,
-      metafas/settings/network.py, metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py,
-      metafas/settings/section.py, metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
-      metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
+      metafas/data/readers/walk.py, metafas/data/subsets.py, metafas/errors.py, metafas/faces/__init__.py,
+      metafas/faces/media.py, metafas/faces/recording.py, metafas/faces/thumbnails.py, metafas/progress.py,
+      metafas/settings/__init__.py, metafas/settings/check.py, metafas/settings/compare.py, metafas/settings/crop.py,
+      metafas/settings/demo.py, metafas/settings/depth.py, metafas/settings/episode.py, metafas/settings/evaluate.py,
+      metafas/settings/index.py, metafas/settings/load.py, metafas/settings/meta_train.py, metafas/settings/network.py,
+      metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py, metafas/settings/section.py,
+      metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
+      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
     ]
 
   features:
     matrix:
       method: ${compare.baselines.backbone}
     cmd: python -m components.features --method ${item.method}
-    params: ["network.${item.method}.views"]
+    params: ["network.${item.method}"]
     outs: ["outputs/features/${item.method}"]
     meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
     deps: [
@@ -777,7 +780,8 @@ stages:
       metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py, metafas/evaluation/curve.py,
       metafas/evaluation/provenance.py, metafas/evaluation/rates.py, metafas/evaluation/roc.py,
       metafas/evaluation/scores.py, metafas/evaluation/thresholds.py, metafas/evaluation/trials.py,
-      metafas/evaluation/uncertainty.py, metafas/paper/__init__.py, metafas/paper/figures.py, metafas/paper/settings.py,
+      metafas/evaluation/uncertainty.py, metafas/faces/__init__.py, metafas/faces/recording.py,
+      metafas/faces/thumbnails.py, metafas/paper/__init__.py, metafas/paper/figures.py, metafas/paper/settings.py,
       metafas/report/__init__.py, metafas/report/charts.py, metafas/report/commit.py, metafas/report/comparisons.py,
       metafas/report/contact_sheet.py, metafas/report/data_summary.py, metafas/report/depth_by_step.py,
       metafas/report/drawing.py, metafas/report/dvc_files.py, metafas/report/page.py, metafas/report/results.py,

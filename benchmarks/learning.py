@@ -20,6 +20,7 @@ from metafas.data.pool import Picture, Pool
 from metafas.evaluation.adapting import Bench
 from metafas.learn.compute import Compute
 from metafas.learn.outer_loop import OuterLoop
+from metafas.learn.tuning import SMALLEST_BFLOAT16
 from metafas.models.factory import build_network
 from metafas.models.network import Network, as_inputs
 from metafas.models.precision import has_bfloat16
@@ -50,13 +51,15 @@ class Case:
     def pool(self) -> Pool:
         return pool_in(self.folder, self.size, self.training)
 
-    def model(self) -> Model:
-        model = untrained(self.network, self.pool().crop, 0, synthetic=True)
+    def model(self, reduced: bool = False) -> Model:
+        network = replace(self.network, precision="bfloat16" if reduced else "float32")
+        model = untrained(network, self.pool().crop, 0, synthetic=True)
         model.weights["output.weight"].normal_(0, 0.01)  # as after training, so that no gradient is zero
-        return replace(model, inner_rate=RATE, inner_steps=self.steps, live_share=1 / len(WAYS))
+        return replace(model, inner_rate=RATE, inner_steps=self.steps)
 
     def plain_network(self) -> Network:
         torch.backends.cudnn.benchmark = True
+        torch.backends.cudnn.allow_tf32 = False  # as on our side
         (network := build_network(self.network)).load_state_dict(self.model().weights)
         return network.to(DEVICE)
 
@@ -77,15 +80,15 @@ class _Held(Run):
         return lambda: [next(vars(self)["steps"]) for _ in range(steps)]
 
 
-def _compute(reduced: bool) -> Compute:
-    return Compute("auto", len(os.sched_getaffinity(0)), exact=not reduced)
+def _compute() -> Compute:
+    return Compute("auto", len(os.sched_getaffinity(0)))
 
 
 def our_meta_step(case: Case, reduced: bool) -> Job:
     settings = MetaTrainSettings(
         tasks=20_000, batch=case.amount, queries=SHAPE.queries, inner_steps=case.steps, inner_rate=RATE, outer_rate=1e-4
     )
-    meta_train(case.model(), case.pool(), SHAPE, settings, 0, run := _Held("", _compute(reduced), None))
+    meta_train(case.model(reduced), case.pool(), SHAPE, settings, 0, run := _Held("", _compute(), None))
     return run.job(1)
 
 
@@ -105,7 +108,7 @@ def _episodes(case: Case) -> list[Episode]:
 
 
 def our_evaluation(case: Case, reduced: bool) -> Job:
-    bench = Bench(case.network, case.pool(), _compute(reduced), 200 * case.steps * len(WAYS) * SHAPE.shots)
+    bench = Bench(case.model(reduced).network, case.pool(), _compute(), 200 * case.steps * len(WAYS) * SHAPE.shots)
     return partial(bench.trials, case.model(), _episodes(case))
 
 
@@ -121,7 +124,7 @@ def their_evaluation(case: Case, reduced: bool) -> Job:
 
 def our_epoch(case: Case, reduced: bool) -> Job:
     settings = PretrainSettings(steps=14_000, batch=BATCH, rate=1e-3)
-    pretrain(case.model(), case.pool(), settings, 0, run := _Held("", _compute(reduced), None))
+    pretrain(case.model(reduced), case.pool(), settings, 0, run := _Held("", _compute(), None))
     return run.job(case.amount)
 
 
@@ -136,9 +139,9 @@ def their_epoch(case: Case, reduced: bool) -> Job:
 def _compared(
     name: str, work: str, tool: str, case: Case, sides: Sequence[Callable[[Case, bool], Job]], rounds: int
 ) -> list[Row]:
-    """In float32 and, where the hardware has it, by default against the peer without autocast and with it."""
+    """In float32 and, where the hardware has it, in bfloat16 against the peer without autocast and with it."""
     case.pool()
-    kinds = (False, True) if has_bfloat16(DEVICE) else (False,)
+    kinds = (False, True) if has_bfloat16(DEVICE) and case.size >= SMALLEST_BFLOAT16 else (False,)
     entrants: dict[str, Side] = {
         f"{who} {reduced}": partial(side, case, reduced)
         for reduced in kinds
@@ -155,8 +158,8 @@ def _compared(
     rows = [row(name, f"{work}, float32", tool, times["ours False"], times["peer False"])]
     if len(kinds) > 1:
         rows += [
-            row(name, f"{work}, default", tool, times["ours True"], times["peer False"]),
-            row(name, f"{work}, default", f"{tool}, autocast", times["ours True"], times["peer True"]),
+            row(name, f"{work}, bfloat16", tool, times["ours True"], times["peer False"]),
+            row(name, f"{work}, bfloat16", f"{tool}, autocast", times["ours True"], times["peer True"]),
         ]
     return rows
 
@@ -195,5 +198,5 @@ def meta_memory(folder: Path) -> Iterator[Row]:
     """One task, with more steps and at the paper's size."""
     for size, steps in ((64, 1), (64, 10), (256, 5)):
         (case := Case(folder, DR, size, 1, steps)).pool()
-        timing = race({"ours": partial(our_meta_step, case, True)}, 1, warm_up=False)["ours"]
+        timing = race({"ours": partial(our_meta_step, case, has_bfloat16(DEVICE))}, 1, warm_up=False)["ours"]
         yield row("meta_memory", f"{size} px, one task, {steps} inner step" + "s" * (steps > 1), "", timing, None)

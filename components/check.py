@@ -2,7 +2,7 @@
 
 from components.stage import run
 from metafas.data.benchmarks.catalogue import PUBLIC
-from metafas.data.copies import copies, near_copies
+from metafas.data.copies import find_copies
 from metafas.data.episodes import Episodes, Shape
 from metafas.data.held_out import held_out
 from metafas.data.losses import refuse_heavy_losses
@@ -24,11 +24,12 @@ def main() -> None:
     for fold in params.compare.folds:
         pool = load_pool(output("split"), output("crop"), None, fold)
         refuse_heavy_losses(pool, params.check.most_lost)
-        if same := list(copies(pool)):
+        same, alike = find_copies(pool, output("crop"))
+        if same:
             if params.split.benchmark not in PUBLIC:  # which cannot be mended
                 raise InputError(f"these files show the very same picture: {some(same)}. Remove one of each pair")
             say(f"These files show the very same picture, which flatters the results: {some(same)}.")
-        if alike := list(near_copies(pool, output("crop"))):
+        if alike:
             say(f"These files look alike; if they are copies, they flatter the results: {some(alike)}.")
         test, _ = (held_out(pool, name, shape, 0, 1, "evaluate.queries")[0] for name in (TEST, VALIDATION))
         for method in params.compare.meta.methods:

@@ -9,9 +9,9 @@ from metafas.training.features import build_features
 
 
 def main(method: str) -> None:
-    views = load(NetworkSettings, f"network.{method}").views
+    network = load(NetworkSettings, f"network.{method}")
     with building(output("features", method)) as folder:
-        build_features(output("crop"), views, compute_here(), folder)
+        build_features(output("crop"), network, compute_here(), folder)
 
 
 if __name__ == "__main__":

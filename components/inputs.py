@@ -21,4 +21,4 @@ def pool_for(method: str, network: NetworkSettings, fold: int) -> Pool:
 
 def compute_here() -> Compute:
     machine = this_machine()
-    return Compute(machine.device, machine.cores, exact=machine.float32)
+    return Compute(machine.device, machine.cores)

@@ -5,7 +5,6 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from components.inputs import compute_here
-from metafas.models.precision import has_bfloat16
 from metafas.settings.network import NetworkSettings
 from metafas.storage.outputs import building, output
 from metafas.storage.work import work_for
@@ -16,7 +15,7 @@ from metafas.training.run import CHECKPOINT, Run
 def training(title: str, target: Path, settings: object, inputs: list[Path], rank: int = 0) -> Iterator[Run]:
     """A run that goes on from its checkpoint, if these settings and inputs left one."""
     compute = compute_here()
-    work = work_for(target, (settings, compute.device.type, not compute.exact and has_bfloat16(compute.device)), inputs)
+    work = work_for(target, (settings, compute.device.type), inputs)
     with nullcontext() if rank else building(target) as folder:
         yield Run(title, compute, folder, work)
     if not rank:  # the last checkpoint stays, since a `dvc` that was killed has not recorded the result

@@ -1,7 +1,7 @@
 """From pictures to verdicts with an exported detector: python onnx_verdict.py DETECTOR.onnx PICTURE...
 
-It needs only NumPy, OpenCV 5 and ONNX Runtime, and no network. It looks once for upright faces, where `metafas score`
-also tries turned and enlarged views and has a second model confirm each face.
+It needs only NumPy, OpenCV 5 and ONNX Runtime, and no network. It looks for upright faces, where `metafas score` also
+tries turned views and has a second model confirm each face.
 """
 
 import base64
@@ -14,6 +14,7 @@ import onnxruntime
 session = onnxruntime.InferenceSession(sys.argv[1])
 facts = session.get_modelmeta().custom_metadata_map
 finder = cv2.dnn.readNetFromTFLite(np.frombuffer(base64.b64decode(facts["face_detector"]), np.uint8))
+SURE = 0.85  # tiles give many more chances of a false alarm
 GRIDS = ((16, 2), (8, 6))
 ANCHORS = np.array(
     [((x + 0.5) / n, (y + 0.5) / n) for n, k in GRIDS for y in range(n) for x in range(n) for _ in range(k)]
@@ -31,12 +32,10 @@ def cut(picture: np.ndarray, centre: np.ndarray, side: float, size: int, border:
     return cv2.resize(sampled, (size, size), interpolation=cv2.INTER_AREA)
 
 
-def faces(picture: np.ndarray) -> list[tuple[np.ndarray, float]]:
-    """The centre and side of the largest face, and of each other that is large enough to count."""
-    middle, longest = np.array(picture.shape[1::-1]) / 2, max(picture.shape[:2])
-    finder.setInput(
-        cv2.dnn.blobFromImage(cut(picture, middle, longest, 128, cv2.BORDER_CONSTANT, 2), 1 / 127.5, mean=[127.5] * 3)
-    )
+def detect(picture: np.ndarray, middle: np.ndarray, side: float) -> list[tuple[np.ndarray, float, float]]:
+    """The centre, side and confidence of each face in one square of the picture."""
+    view = cut(picture, middle, side, 128, cv2.BORDER_CONSTANT, 2)
+    finder.setInput(cv2.dnn.blobFromImage(view, 1 / 127.5, mean=[127.5] * 3))
     geometry, logits = map(np.squeeze, finder.forward(["regressors", "classificators"]))
     boxes = np.hstack([geometry[:, :2] / 128 + ANCHORS, geometry[:, 2:4] / 128])[logits > 0]
     weights, found = 1 / (1 + np.exp(-logits[logits > 0])), []
@@ -48,10 +47,28 @@ def faces(picture: np.ndarray) -> list[tuple[np.ndarray, float]]:
         )
         same = (shared > 0.3 * (areas + areas[best] - shared)) | (np.arange(len(boxes)) == best)
         box = np.average(boxes[same], axis=0, weights=weights[same])
-        found.append(((box[:2] - 0.5) * longest + middle, box[2:].max() * longest))
+        found.append(((box[:2] - 0.5) * side + middle, box[2:].max() * side, weights[best]))
         boxes, weights = boxes[~same], weights[~same]
-    found.sort(key=lambda face: -face[1])
-    return found[:1] + [face for face in found[1:] if face[1] > float(facts["smallest_face"]) * longest]
+    return found
+
+
+def faces(picture: np.ndarray) -> list[tuple[np.ndarray, float]]:
+    """The centre and side of each whole face that is large enough to count. Small ones are looked for in tiles."""
+    size = np.array(picture.shape[1::-1])
+    smallest = max(float(facts["smallest_face_pixels"]), float(facts["smallest_face"]) * size.max())
+    found = [(centre, side) for centre, side, _ in detect(picture, size / 2, size.max())]
+    for tile in (side for side in (20 * smallest, 7 * smallest) if side < size.max()):
+        steps = [np.linspace(0, length, int(np.ceil(2 * length / tile)) + 1)[1:-1] for length in size]
+        for middle in np.stack(np.meshgrid(*steps), axis=-1).reshape(-1, 2):
+            for centre, side, confidence in detect(picture, middle, tile):
+                new = all(np.hypot(*(centre - other)) > 0.7 * max(side, other_side) for other, other_side in found)
+                if new and confidence > SURE:
+                    found.append((centre, side))
+    return [
+        (centre, side)
+        for centre, side in found
+        if side >= smallest and (centre > side / 4).all() and (centre < size - side / 4).all()
+    ]
 
 
 def verdict(path: str) -> tuple[str, float | str]:

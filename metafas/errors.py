@@ -1,9 +1,16 @@
 """The failure that users are meant to see."""
 
+import os
+import re
 import sys
+import tempfile
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+
+FAILED = 2  # the exit status of any error; `score` keeps 1 for a file that is not live
+LONGEST_QUOTED = 512  # characters of a path
 
 
 class InputError(Exception):
@@ -14,6 +21,35 @@ def some(names: Sequence[object], limit: int = 3) -> str:
     """The first few names, for a message."""
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(map(str, names[:limit])) + rest
+
+
+def user_path(typed: str | os.PathLike[str]) -> Path:
+    """A path that a user gave. What is plainly none is refused unquoted, since it may be a picture or a password."""
+    if not (text := os.fspath(typed)):
+        raise InputError("a path is empty; check the variable that it came from")
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 (no error for an unknown user)
+    if os.path.lexists(path):
+        return path
+    if len(text) > LONGEST_QUOTED or text.startswith("data:") or "\0" in text:
+        raise InputError(
+            f"a text of {len(text):,} characters was given as a path, and names no file. "
+            "If it is a picture in base64, decode it and give the bytes"
+        )
+    if re.match(r"[A-Za-z][\w+.-]+:/|[^/]*:[^/]*@", text.strip()):
+        raise InputError("an address was given as a path, and metafas downloads nothing; give a file or its bytes")
+    return path
+
+
+def refuse_unless_writable(folder: Path, what: str, variable: str) -> None:
+    """Before a download, whose own failure would look like the network's."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"{what} must be downloaded once, but {folder} cannot be written to ({error.strerror}). "
+            f"Name another folder in {variable}"
+        ) from None
 
 
 def refuse_unless_new(folder: Path) -> None:
@@ -36,10 +72,15 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
-        sys.exit(1)
+        sys.exit(FAILED)
     except (InputError, OSError) as error:
-        sys.exit(f"error: {error}")
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(FAILED)
     except MemoryError:
-        sys.exit("error: out of memory; use fewer workers, in machine.yaml, or smaller files")
+        print("error: out of memory; use fewer workers, in machine.yaml, or smaller files", file=sys.stderr)
+        sys.exit(FAILED)
+    except Exception:  # a fault of ours, for which Python's own status would be 1
+        traceback.print_exc()
+        sys.exit(FAILED)
     except KeyboardInterrupt:
         sys.exit(130)

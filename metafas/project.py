@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from metafas.data.benchmarks.catalogue import BENCHMARKS, PUBLIC, check_benchmark
 from metafas.data.entries import DEMO
 from metafas.data.readers.catalogue import check_dataset, read_dataset
-from metafas.errors import InputError, refuse_unless_new
+from metafas.errors import InputError, refuse_unless_new, user_path
 from metafas.paper.settings import settings_for
 from metafas.project_files import TEMPLATE, copy_into
 from metafas.settings.load import PARAMS
@@ -20,8 +20,8 @@ from metafas.settings.write import write_settings
 
 def init(folder: str | Path, datasets: Mapping[str, str | Path] | None = None, benchmark: str | None = None) -> Path:
     """Make `folder` a project that is ready for `dvc repro`. `datasets` maps names to roots; none means the demo."""
-    project = Path(folder).expanduser().absolute()
-    roots = {name: Path(root).expanduser().resolve() for name, root in (datasets or {}).items()}
+    project = user_path(folder).absolute()
+    roots = {name: user_path(root).resolve() for name, root in (datasets or {}).items()}
     benchmark = benchmark or ("default" if roots else DEMO)
     folds = _check(project, roots, benchmark)
     project.mkdir(parents=True, exist_ok=True)

@@ -17,7 +17,7 @@ PARAMS = Path(__file__).parents[1] / "examples/starter-params.yaml"
 
 
 def test_the_starter_is_what_its_recipe_describes():
-    params, model = load(Params, file=PARAMS), metafas.load()._contents.model
+    params, model = load(Params, file=PARAMS), metafas.load()._state.model
     assert (model.network, model.crop, model.inner_steps) == (
         params.network["starter"],
         params.crop,

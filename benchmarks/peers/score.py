@@ -1,4 +1,4 @@
-"""The starter in eager float32, in batches, on every face of every quarter turn: score.py FILE_OR_FOLDER."""
+"""The starter in eager float32, in batches, on every large face of every quarter turn: score.py FILE_OR_FOLDER."""
 
 import sys
 from collections.abc import Sequence

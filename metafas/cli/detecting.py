@@ -3,9 +3,9 @@
 import json
 import re
 import sys
+from collections.abc import Iterator
 from enum import StrEnum
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,9 +13,9 @@ import metafas
 from metafas.cli import text
 from metafas.errors import InputError
 
-DetectorOption = Annotated[Path | None, typer.Option("--detector", metavar="DETECTOR", help="Default: the starter.")]
+DetectorOption = Annotated[str | None, typer.Option("--detector", metavar="DETECTOR", help="Default: the starter.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
-COLUMNS = ("path", "verdict", "score", "faces", "x", "y", "width", "height")
+COLUMNS = ("path", "verdict", "score", "faces", "x", "y", "width", "height", "reason", "face_verdicts")
 
 
 class Table(StrEnum):
@@ -25,66 +25,91 @@ class Table(StrEnum):
 
 
 def score(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Pictures, videos and folders.")],
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Pictures, videos and folders.")],
     detector: DetectorOption = None,
     style: Annotated[Table, typer.Option("--format")] = Table.TEXT,
     box: Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="Score only the face in this box.")] = None,
-    pictures: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Draw each verdict into this new folder.")
-    ] = None,
+    pictures: Annotated[str | None, typer.Option(metavar="DIR", help="Draw each verdict into this new folder.")] = None,
+    exit_zero: Annotated[bool, typer.Option("--exit-zero", help="Exit with 0 whatever the verdicts are.")] = False,
 ) -> None:
-    """Print a verdict for each file: live, attack, no_face or unreadable. Only live lets a person in."""
+    """Print a verdict for each file: live, attack, retake, no_face or unreadable. Only live lets a person in.
+
+    The exit status is 0 if every file is live, 1 if any is not, and 2 on an error.
+    """
     from metafas.storage.tables import write_csv
 
     if box is not None and not re.fullmatch(r"-?\d+(, *-?\d+){3}", box):
         raise InputError(f"--box takes four whole numbers, such as 200,100,160,160, and not {box!r}")
     area = [int(number) for number in box.split(",")] if box else None
+    verdicts: set[str] = set()
+
+    def records() -> Iterator[dict[str, Any]]:
+        for result in results:
+            verdicts.add(result.verdict)
+            yield result.as_dict()
+
     results = metafas.load(detector).score_all(paths, box=area, pictures=pictures)
-    rows = ((*result[:3], result.faces, *(result.box or [None] * 4)) for result in results)
-    if style is Table.CSV:
-        write_csv(sys.stdout, COLUMNS, rows)
-    elif style is Table.JSON:
-        print(json.dumps([dict(zip(COLUMNS, row, strict=True)) for row in rows], indent=2))
+    if style is Table.JSON:
+        print(json.dumps(list(records()), indent=2))
+    elif style is Table.CSV:
+        write_csv(sys.stdout, COLUMNS, map(_row, records()))
     else:
-        print(
-            text.columns(COLUMNS, [(*row[:2], None if row[2] is None else f"{row[2]:.3f}", *row[3:]) for row in rows])
-        )
+        rounded = (each if each["score"] is None else each | {"score": f"{each['score']:.3f}"} for each in records())
+        print(text.columns(COLUMNS, list(map(_row, rounded))))
+    sys.stdout.flush()
+    if verdicts != {"live"} and not exit_zero:
+        raise typer.Exit(1)
+
+
+def _row(record: dict[str, Any]) -> list[object]:
+    """Where there are several faces, a table lists their verdicts in one cell."""
+    faces = [face["verdict"] for face in record["face_results"]]
+    cells = record | {"face_verdicts": " ".join(faces) if len(faces) > 1 else None}
+    return [cells[name] for name in COLUMNS]
 
 
 def adapt(
     attack: Annotated[
-        list[Path], typer.Option(metavar="PATH", help="Examples of the attack; a file or a folder. Repeats.")
+        list[str], typer.Option(metavar="PATH", help="Examples of the attack; a file or a folder. Repeats.")
     ],
-    out: Annotated[Path, typer.Option(metavar="DETECTOR", help="The file to write.")],
+    out: Annotated[str, typer.Option(metavar="DETECTOR", help="The file to write.")],
     live: Annotated[
-        list[Path] | None, typer.Option(metavar="PATH", help="Live faces, best from the same camera. Repeats.")
+        list[str] | None, typer.Option(metavar="PATH", help="Live faces, best from the same camera. Repeats.")
     ] = None,
     start: Annotated[
-        Path | None,
+        str | None,
         typer.Option(
             "--from", metavar="MODEL", help="An earlier detector, or a meta-learner's folder. Default: the starter."
         ),
     ] = None,
-    guard: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Labelled files that must not get worse.")
-    ] = None,
+    guard: Annotated[str | None, typer.Option(metavar="FOLDER", help="Labelled files that must not get worse.")] = None,
     max_apcer: Annotated[float | None, typer.Option(metavar="PERCENT", help="Accept at most so many attacks.")] = None,
     max_bpcer: Annotated[
         float | None, typer.Option(metavar="PERCENT", help="Or reject at most so many live faces.")
     ] = None,
+    default_threshold: Annotated[
+        bool, typer.Option("--default-threshold", help="Drop the target that an earlier lesson set.")
+    ] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Learn a new attack from a few examples, and write a detector."""
-    targets = {"max_apcer": max_apcer, "max_bpcer": max_bpcer}
     made = metafas.adapt(
-        attack=attack, live=live or [], out=out, start=start, guard=guard, overwrite=overwrite, **targets
+        attack=attack,
+        live=live or [],
+        out=out,
+        start=start,
+        guard=guard,
+        overwrite=overwrite,
+        max_apcer=max_apcer,
+        max_bpcer=max_bpcer,
+        default_threshold=default_threshold,
     )
     print(text.lesson(made.provenance[-1], made.operating_point))
     print(f"Wrote {out}", file=sys.stderr)
 
 
 def check(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="With live/ and attack/, or a manifest.")],
+    folder: Annotated[str, typer.Argument(metavar="FOLDER", help="With live/ and attack/, or a manifest.")],
     detector: DetectorOption = None,
     style: Annotated[text.Format, typer.Option("--format")] = text.Format.TEXT,
 ) -> None:
@@ -94,20 +119,18 @@ def check(
 
 
 def export(
-    detector: Annotated[Path, typer.Argument(metavar="DETECTOR", help="A detector's file, or `starter`.")],
-    out: Annotated[Path, typer.Argument(metavar="OUT.onnx")],
+    detector: Annotated[str, typer.Argument(metavar="DETECTOR", help="A detector's file, or `starter`.")],
+    out: Annotated[str, typer.Argument(metavar="OUT.onnx")],
     overwrite: Overwrite = False,
 ) -> None:
     """Write a detector as one ONNX file, with its preprocessing and threshold."""
-    metafas.export(
-        "starter" if str(detector) == "starter" and not detector.exists() else detector, out, overwrite=overwrite
-    )
+    metafas.export(detector, out, overwrite=overwrite)
     print(f"Wrote {out}", file=sys.stderr)
 
 
 def simulate(
-    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A labelled folder; live pictures are enough.")],
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="A new folder.")],
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A labelled folder; live pictures are enough.")],
+    out: Annotated[str, typer.Argument(metavar="OUT", help="A new folder.")],
     sessions: Annotated[int, typer.Option(min=20, max=99_999, help="Of eight pictures each.")] = 1000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:

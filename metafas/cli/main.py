@@ -80,7 +80,7 @@ def index(
             help="folder, oulu-npu, siw, casia-fasd, replay-attack, msu-mfsd, msu-ussa, 3dmad or casia-surf."
         ),
     ],
-    root: Annotated[Path, typer.Argument(help="The dataset's folder, or a manifest.")],
+    root: Annotated[str, typer.Argument(help="The dataset's folder, or a manifest.")],
 ) -> None:
     """Print a dataset's files and labels as CSV. Reads names, not media."""
     from metafas.data.entries import Entry
@@ -93,9 +93,9 @@ def index(
 
 @app.command()
 def metrics(
-    scores: Annotated[Path, typer.Argument(metavar="SCORES.csv", help="With the columns label, attack_type, score.")],
+    scores: Annotated[str, typer.Argument(metavar="SCORES.csv", help="With the columns label, attack_type, score.")],
     threshold: Annotated[float | None, typer.Option(metavar="T", help="Scores of at least this are live.")] = None,
-    dev: Annotated[Path | None, typer.Option(metavar="DEV.csv", help="Use this file's equal-error threshold.")] = None,
+    dev: Annotated[str | None, typer.Option(metavar="DEV.csv", help="Use this file's equal-error threshold.")] = None,
     style: Annotated[Format, typer.Option("--format")] = Format.TEXT,
 ) -> None:
     """Print APCER, BPCER, ACER and HTER, in percent."""

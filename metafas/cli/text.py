@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
+from metafas.errors import some
+
 
 class Format(StrEnum):
     TEXT = "text"
@@ -78,13 +80,16 @@ def checked(result: dict[str, Any]) -> str:
             "{wrong} of {total}".format(**own),
             f"{own['rate']:.1f}%",
             "{:.1f} to {:.1f}%".format(*own["interval"]),
+            own.get("retake"),
             own.get("no_face"),
             own.get("unreadable"),
         )
         for name, own in rates.items()
         if own
     ]
-    lines = [columns(("", "wrong", "rate", "95% interval", "no face", "unreadable"), rows)]
+    lines = [columns(("", "wrong", "rate", "95% interval", "retake", "no face", "unreadable"), rows)]
     if result["acer"] is not None:
         lines.append(f"ACER, with the worst attack type: {result['acer']:.1f}%")
+    if learned := result["learned_from"]:
+        lines.append(f"Left out, as the detector learned from them or from near copies: {some(learned)}.")
     return "\n".join([*lines, "The intervals take files to be independent, which frames of one recording are not."])

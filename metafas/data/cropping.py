@@ -18,6 +18,7 @@ from metafas.data.per_file import AGAIN, key_of, per_file
 from metafas.data.placements import Placement, load_split
 from metafas.data.roots import folder_of
 from metafas.errors import InputError, some
+from metafas.faces import thumbnails
 from metafas.faces.annotations import annotated_faces
 from metafas.faces.crop import Crop, crop_face, whole_crop
 from metafas.faces.decode import read_choices
@@ -34,7 +35,7 @@ from metafas.storage.tables import write_table
 from metafas.storage.work import Arrays, Work
 
 FileResult = tuple[list[tuple[CropRow, Crop]], list[Skip], Pixels | None]  # the last is a thumbnail
-SHARDS, THUMBNAIL = ("pixels", "landmarks", "thumbnails"), (8, 8)
+SHARDS = ("pixels", "landmarks", "thumbnails")
 
 
 def build_crops(split: Path, settings: CropSettings, machine: Machine, work: Work, folder: Path) -> None:
@@ -99,7 +100,7 @@ def crop_file(base: Path, file: Placement, find: FaceFinder, settings: CropSetti
                     facts = round(crop.confidence, 1), hashlib.sha256(crop.pixels.tobytes()).hexdigest()[:16]
                     crops.append((CropRow(*source(file), number, x, y, side, degrees, *facts), crop))
                     if thumbnail is None:
-                        thumbnail = np.asarray(cv2.resize(picture, THUMBNAIL, interpolation=cv2.INTER_AREA), np.uint8)
+                        thumbnail = thumbnails.thumbnail(picture)
                     break
                 missed.append(number)
             else:

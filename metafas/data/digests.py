@@ -1,41 +1,55 @@
-"""Digests of raw files, cheap enough to take on every run."""
+"""Digests of whole raw files, remembered so that a file is read again only if it was touched."""
 
 import hashlib
-import json
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from metafas.faces.media import is_video
-from metafas.progress import track
+import numpy as np
+import xxhash
 
-BLOCK, BLOCKS = 2**16, 16
+from metafas.data.parallel import in_order
+from metafas.errors import InputError
+from metafas.progress import track
+from metafas.storage.work import INTERVAL, Work
 
 
 def digest(file: Path) -> str:
-    """Of all the bytes or, for a large video, of its size and evenly spaced blocks that include both ends."""
-    if not os.path.isfile(file) or not os.access(file, os.R_OK) or not (size := file.stat().st_size):  # noqa: PTH113
+    if not os.path.isfile(file) or not os.access(file, os.R_OK) or not file.stat().st_size:  # noqa: PTH113
         return ""  # cropping will list it as unreadable
     with file.open("rb") as stream:
-        if size <= BLOCK * BLOCKS or not is_video(file.name):
-            return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
-        state = hashlib.sha256(str(size).encode())
-        for index in range(BLOCKS):
-            stream.seek((size - BLOCK) * index // (BLOCKS - 1))
-            state.update(stream.read(BLOCK))
-        return state.hexdigest()[:32]
+        return hashlib.file_digest(stream, xxhash.xxh3_128).hexdigest()
 
 
-def sizes_and_digests(files: Sequence[Path], memo: Path) -> list[tuple[int, str]]:
-    """Files that the `memo` file shows to be untouched are not read again."""
-    known: dict[str, str] = {}
-    with suppress(FileNotFoundError, ValueError):  # a lost memo costs only time
-        known = json.loads(memo.read_text(encoding="utf-8"))
+def sizes_and_digests(files: Sequence[Path], work: Work, memo: str, workers: int) -> list[tuple[int, str]]:
+    """`memo` names the digests that are kept in `work`, each by its file's path, size and times."""
     stats = [file.stat() if os.path.isfile(file) else None for file in files]  # noqa: PTH113 (a link may loop)
-    keys = [f"{file} {s and (s.st_size, s.st_mtime_ns, s.st_ctime_ns)}" for file, s in zip(files, stats, strict=True)]
-    if new := [(key, file) for key, file in zip(keys, files, strict=True) if key not in known]:
-        known |= {key: digest(file) for key, file in track(new, "index", len(new))}
-        memo.parent.mkdir(parents=True, exist_ok=True)
-        memo.write_text(json.dumps({key: known[key] for key in keys}), encoding="utf-8")
+    keys = [
+        xxhash.xxh3_128_hexdigest(
+            ascii((str(file), stat and (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))).encode()
+        )
+        for file, stat in zip(files, stats, strict=True)
+    ]
+    known = _remembered(work, memo)
+
+    def remember() -> None:
+        work.save(memo, {"digests": np.array([(key, known[key]) for key in keys if key in known], bytes)})
+
+    if new := {key: file for key, file in zip(keys, files, strict=True) if key not in known}:
+        saved = time.monotonic()
+        for key, value in zip(new, track(in_order(digest, new.values(), workers), "index", len(new)), strict=True):
+            known[key] = value
+            if time.monotonic() - saved >= INTERVAL:
+                remember()
+                saved = time.monotonic()
+        remember()
     return [(stat.st_size if stat else 0, known[key]) for stat, key in zip(stats, keys, strict=True)]
+
+
+def _remembered(work: Work, memo: str) -> dict[str, str]:
+    if memo in work.names():
+        with suppress(InputError), work.opened(memo) as arrays, work.refusing_damage(memo):  # which costs only time
+            return dict(arrays["digests"].astype(str).tolist())
+    return {}

@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     camera: str = ""
     session: str = ""
     instrument: str = ""  # the particular printer or screen
-    subset: str = ""  # the owner's division: train, dev or test
+    subset: str = ""  # the owner's division: train, dev or test; or any, if a manifest leaves it open
     # Where the face is: FORMAT:PATH of a shipped annotation, or `cropped:` and the colour picture of the same face.
     face: str = ""
     # Readers leave the rest to the index stage.

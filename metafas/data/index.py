@@ -9,7 +9,7 @@ from metafas.data.readers.catalogue import read_dataset
 from metafas.data.roots import folder_of, root_of
 from metafas.progress import say
 from metafas.settings.machine import Machine
-from metafas.storage.outputs import WORK
+from metafas.storage.work import KEPT, Work
 
 
 def build_index(datasets: Sequence[str], machine: Machine, previous: Path, folder: Path) -> None:
@@ -30,7 +30,7 @@ def _list(name: str, machine: Machine) -> Listing:
     listing, base = read_dataset(name, root_of(name, machine)), folder_of(name, machine)
     annotations = {entry.path: own for entry in listing.entries if (own := entry.face.partition(":")[2]) != entry.path}
     paths = sorted({entry.path for entry in listing.entries} | set(filter(None, annotations.values())))
-    known = sizes_and_digests([base / path for path in paths], WORK / f"digests-{name}.json")
+    known = sizes_and_digests([base / path for path in paths], Work(KEPT / "index", "xxh3"), name, machine.cores)
     facts = dict(zip(paths, known, strict=True))
 
     def digested(entry: Entry) -> Entry:

@@ -1,4 +1,4 @@
-"""The two labels, and the words that people use for them and for their sets."""
+"""The two labels, and the words that people use for them."""
 
 import re
 
@@ -7,9 +7,7 @@ from metafas.storage.user_tables import Line
 
 LIVE, ATTACK = "live", "attack"
 UNKNOWN_ATTACK = "unspecified"
-# Folders or domains by which users mark a division of their own.
-TEST_NAMES = {"test", "testing", "eval", "evaluation"}
-TRAINING_NAMES = {"train", "training", "val", "valid", "validation", "dev", "devel"}
+
 _WORDS = {
     **dict.fromkeys(["live", "real", "genuine", "bonafide"], LIVE),
     **dict.fromkeys(["attack", "attacks", "spoof", "spoofs", "spoofed", "fake", "fakes"], ATTACK),

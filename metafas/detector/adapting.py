@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,16 +11,18 @@ from numpy.typing import NDArray
 from metafas.data.labels import ATTACK, LIVE
 from metafas.detector.bounds import Count
 from metafas.detector.examples import Examples, joined
-from metafas.detector.lesson import Shot, near_copies, read_shots
-from metafas.detector.operating_point import threshold_for
+from metafas.detector.lesson import Example, near_copies, read_examples
+from metafas.detector.operating_point import HOW_TO_CHANGE, Target, threshold_for
 from metafas.detector.runner import Runner
 from metafas.detector.scoring import Scorer
-from metafas.detector.stored import Contents
-from metafas.detector.teaching import Support, Teacher, Update, wrong
+from metafas.detector.seen import as_rows
+from metafas.detector.stored import DetectorState
+from metafas.detector.teaching import Support, Teacher, Update, forgets
 from metafas.errors import InputError
+from metafas.faces.decode import Media
 from metafas.faces.depth import mesh_triangles, render_depth
 from metafas.faces.model_files import face_models
-from metafas.faces.recording import Pixels
+from metafas.models.network import Weights
 from metafas.settings.crop import DEPTH_STRIDE
 
 FOLDS = 10  # at most, when examples are left out in turn
@@ -30,99 +31,112 @@ DEFAULT_POINT = "the meta-learner's own, from its validation episodes, where APC
 
 
 def adapt(
-    contents: Contents,
+    state: DetectorState,
     runner: Runner,
     scorer: Scorer,
-    sources: dict[str, list[Path | Pixels]],
-    guard: Examples | None,
-    *,
-    max_apcer: float | None,
-    max_bpcer: float | None,
-) -> Contents:
-    shots = read_shots(sources, scorer)
-    taught = {digest: label for lesson in contents.provenance for digest, label in lesson.get("pictures", {}).items()}
-    for shot in shots:
-        if taught.get(shot.digest, shot.label) != shot.label:
+    sources: dict[str, list[Media]],
+    users_guard: Examples | None,
+    target: Target | None,
+) -> DetectorState:
+    if not (guard := joined(state.guard, users_guard)):
+        raise InputError(
+            "nothing here can show that adapting does no harm: this network keeps no features of earlier pictures. "
+            "Give --guard, a labelled folder of other people and of every earlier attack"
+        )
+    examples, taught = read_examples(sources, scorer), state.taught
+    for example in examples:
+        if taught.get(example.digest, example.label) != example.label:
             raise InputError(
-                f"{shot.name} is given as {shot.label}, but an earlier lesson had it as {taught[shot.digest]}"
+                f"{example.name} is given as {example.label}, but an earlier lesson had it as {taught[example.digest]}"
             )
-    own = _support(shots, f"lesson {len(contents.provenance)}", contents, runner)
-    stand_ins, guard = _stand_ins(own, guard, contents)
-    teacher = Teacher(contents, runner, guard, contents.provenance[-1].get("default_threshold", contents.threshold))
+    support = _support(examples, f"lesson {len(state.provenance)}", state)
+    stand_ins, guard = _stand_ins(support, guard)
+    teacher = Teacher(state, runner, guard)
 
     def learn(rows: NDArray[np.intp]) -> Update:
-        kept = own.take(rows)
-        examples = joined(kept.examples, stand_ins)
-        kinds = {*(examples.kinds if examples else ()), *(contents.lessons.kinds if contents.lessons else ())}
-        if not examples or LIVE not in kinds or len(kinds) < 2:
+        kept = support.take(rows)
+        shown = joined(kept.examples, stand_ins)
+        kinds = {*(shown.kinds if shown else ()), *(state.lessons.kinds if state.lessons else ())}
+        if not shown or LIVE not in kinds or len(kinds) < 2:
             return teacher.unchanged
-        return teacher.teach(Support(examples, kept.depth))
+        return teacher.teach(Support(shown, kept.depth))
 
-    update = learn(np.arange(len(shots)))
+    judged = [[face.inputs for face in example.judged] for example in examples]
+
+    def picture_scores(weights: Weights, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+        """As `score` would give them: each picture's is that of its least live face."""
+        faces = (judged[row] for row in rows)
+        return np.array([runner.scores(weights, torch.cat(inputs)).min() if inputs else -np.inf for inputs in faces])
+
+    everything = np.arange(len(examples))
+    update = learn(everything)
     # Each example's margin over the threshold, under a detector that was taught without its group.
-    groups, margins = np.unique(own.examples.groups, return_inverse=True)[1] % FOLDS, np.zeros(len(shots))
-    for fold in np.unique(groups):
-        without = learn(np.flatnonzero(groups != fold))
-        margins[groups == fold] = (
-            runner.scores(without.weights, own.examples.inputs[groups == fold]) - without.threshold
-        )
+    folds, margins = np.unique(support.examples.groups, return_inverse=True)[1] % FOLDS, np.zeros(len(examples))
+    for fold in np.unique(folds):
+        without = learn(everything[folds != fold])
+        margins[folds == fold] = picture_scores(without.weights, everything[folds == fold]) - without.threshold
     # What an earlier lesson had cannot be left out, and nor can its near copies.
-    known = {group for group, shot in zip(own.examples.groups, shots, strict=True) if shot.digest in taught}
-    rows = np.flatnonzero([group not in known for group in own.examples.groups])
-    new, left_out = own.examples.take(rows), margins[rows] + update.threshold
+    known = [
+        group for group, example in zip(support.examples.groups, examples, strict=True) if example.digest in taught
+    ]
+    rows = everything[~np.isin(support.examples.groups, known)]
+    new, left_out = support.examples.take(rows), margins[rows] + update.threshold
+
     threshold, point = update.threshold, DEFAULT_POINT
-    if max_apcer is not None or max_bpcer is not None:
-        scored = [
-            (new, left_out),
-            *([(guard, runner.scores(update.weights, guard.inputs))] if guard else []),
-        ]
+    if target:
+        scored = [(new, left_out), *([(guard, runner.scores(update.weights, guard.inputs))] if guard else [])]
         lives, attacks = (np.concatenate([_by_group(*each, live) for each in scored]) for live in (True, False))
-        threshold, point = threshold_for(lives, attacks, max_apcer, max_bpcer)
-        if teacher.forgets(update._replace(threshold=threshold)):
-            raise InputError("that target would undo an earlier lesson; ask for less")
-    missed = wrong(runner, update.weights, threshold, own.examples)
+        threshold, point = threshold_for(lives, attacks, target)
+        if forgets(runner, state, state.threshold, update._replace(threshold=threshold)):
+            raise InputError(f"keeping the {target} would undo an earlier lesson; {HOW_TO_CHANGE}")
+
+    def guard_counts(weights: Weights, at: float) -> dict[str, Count] | None:
+        return _counts(guard, runner.scores(weights, guard.inputs), at) if guard else None
+
+    accepted = picture_scores(update.weights, everything) >= threshold
     lesson: dict[str, Any] = {
         "date": datetime.now(UTC).date().isoformat(),
-        "pictures": {shot.digest: shot.label for shot in shots},
+        "pictures": {example.digest: example.label for example in examples},
         "share_of_update": update.share,
-        "default_threshold": update.threshold,
-        "still_wrong": int(missed.sum()),
+        "still_wrong": int((accepted != support.examples.live).sum()),
         "left_out": _counts(new, left_out, threshold),
+        "guard_before": guard_counts(state.model.weights, state.threshold),
+        "guard": guard_counts(update.weights, threshold),
     }
-    for name, (weights, at) in {
-        "guard_before": (contents.model.weights, contents.threshold),
-        "guard": (update.weights, threshold),
-    }.items():
-        lesson[name] = _counts(guard, runner.scores(weights, guard.inputs), at) if guard else None
-    lessons = joined(contents.lessons, own.examples) if runner.backbone else None
-    model = replace(contents.model, weights=update.weights)
-    return Contents(
-        model,
-        threshold,
-        point,
-        contents.guard,
-        lessons,
-        [*contents.provenance, lesson],
-        contents.origin or contents.model.weights,
+    return replace(
+        state,
+        model=replace(state.model, weights=update.weights),
+        threshold=threshold,
+        default_threshold=update.threshold,
+        target=target,
+        operating_point=point,
+        lessons=joined(state.lessons, support.examples) if runner.backbone else None,
+        thumbnails={
+            label: np.concatenate([earlier, as_rows(each.thumbnail for each in examples if each.label == label)])
+            for label, earlier in state.thumbnails.items()
+        },
+        provenance=[*state.provenance, lesson],
+        origin=state.origin or state.model.weights,
     )
 
 
-def _support(shots: list[Shot], lesson: str, contents: Contents, runner: Runner) -> Support:
-    kinds = tuple(LIVE if shot.label == LIVE else lesson for shot in shots)
-    groups = tuple(f"{lesson}/{group}" for group in near_copies(shots))
-    examples = Examples(runner.inputs([shot.crop.pixels for shot in shots]), kinds, groups)
-    if not contents.model.network.predicts_depth:
-        return Support(examples, None)
-    triangles, size = mesh_triangles(face_models()), contents.model.crop.size // DEPTH_STRIDE
-    depth = [render_depth(shot.crop.points, triangles, size) * (shot.label == LIVE) for shot in shots]
-    return Support(examples, torch.from_numpy(np.stack(depth)))
+def _support(examples: list[Example], lesson: str, state: DetectorState) -> Support:
+    kinds = tuple(LIVE if example.label == LIVE else lesson for example in examples)
+    groups = tuple(f"{lesson}/{group}" for group in near_copies(examples))
+    labelled = Examples(torch.cat([example.face.inputs for example in examples]), kinds, groups)
+    if not state.model.network.predicts_depth:
+        return Support(labelled, None)
+    triangles, size = mesh_triangles(face_models()), state.model.crop.size // DEPTH_STRIDE
+    depth = np.stack([render_depth(example.face.crop.points, triangles, size) for example in examples])
+    depth[~labelled.live] = 0
+    return Support(labelled, torch.from_numpy(depth))
 
 
-def _stand_ins(own: Support, guard: Examples | None, contents: Contents) -> tuple[Examples | None, Examples | None]:
+def _stand_ins(support: Support, guard: Examples) -> tuple[Examples | None, Examples | None]:
     """Live pictures for a lesson that has none, and the guard set without them."""
-    if own.examples.live.any():
+    if support.examples.live.any():
         return None, guard
-    if own.depth is not None or not guard or not guard.live.any():
+    if support.depth is not None or not guard.live.any():
         raise InputError("this meta-learner needs live examples too; give some with --live")
     lives = np.flatnonzero(guard.live)
     groups = {guard.groups[row] for row in lives[:: max(2, len(lives) // STAND_INS)][: max(1, len(lives) // 2)]}

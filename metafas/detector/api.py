@@ -1,45 +1,97 @@
 """The detector as users meet it."""
 
+import copy
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn, TypeVar
 
 from metafas.data.labels import ATTACK, LIVE
-from metafas.detector import adapting, stored
-from metafas.detector.checking import error_counts, labelled, read_guard
+from metafas.data.parallel import in_order
+from metafas.detector import adapting, saving, stored
+from metafas.detector.checking import error_counts, judged_unless_seen, labelled, read_guard
 from metafas.detector.drawing import drawn
-from metafas.detector.examples import joined
-from metafas.detector.files import Channels, Source, expanded
 from metafas.detector.from_pipeline import from_pipeline
-from metafas.detector.runner import Runner, a_file_per_core
-from metafas.detector.scoring import Box, Result, Scorer
-from metafas.errors import InputError, needing, refuse_unless_new
-from metafas.faces.recording import Pixels
+from metafas.detector.operating_point import chosen_target
+from metafas.detector.results import Box, Result
+from metafas.detector.runner import Runner, one_thread
+from metafas.detector.scoring import Scorer
+from metafas.detector.sources import Channels, Source, Sources, every_source, one_source
+from metafas.errors import InputError, needing, refuse_unless_new, user_path
+from metafas.faces.decode import Media, frame_of, opened
 from metafas.progress import say, track
+from metafas.settings.machine import Machine
 
 File = str | os.PathLike[str]
-Sources = Source | Iterable[Source]
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Results(Iterator[Result]):
+    """A result for each file, in order, worked out as they are read."""
+
+    def __init__(self, results: Iterator[Result]) -> None:
+        self._results = results
+
+    def __next__(self) -> Result:
+        return next(self._results)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("these are many results, and not one; look at each, or write all(results)")
 
 
 class Detector:
-    """It never changes: adapting makes a new one. Threads may share one."""
+    """Tells live faces from attacks. Get one from `metafas.load`.
 
-    def __init__(self, contents: stored.Contents, runner: Runner | None = None) -> None:
-        self._contents, self._runner = contents, runner or Runner(contents.model)
-        self.threshold, self.operating_point = contents.threshold, contents.operating_point
-        self.provenance = contents.provenance
+    It never changes: adapting makes a new one. Threads and forked processes may share one, and it can be pickled.
+    """
 
-    @cached_property
-    def _scorer(self) -> Scorer:
-        return Scorer(self._contents, self._runner)
+    _state: stored.DetectorState
+    _runner: Runner
+    _scorer: Scorer
+
+    @one_thread()
+    def __init__(self, state: stored.DetectorState) -> None:
+        runner = Runner(state.model)
+        vars(self).update(_state=state, _runner=runner, _scorer=Scorer(state, runner))
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        advice = "; for another threshold, give max_apcer or max_bpcer to adapt" if name == "threshold" else ""
+        raise AttributeError(f"a detector never changes, so {name} cannot be set{advice}")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"a detector never changes, so {name} cannot be deleted")
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Detector"], tuple[bytes]]:
+        # As plain bytes: a process pool would move bare tensors into shared memory, where they need their sender.
+        return _unpickled, (pickle.dumps(self._state),)
+
+    @property
+    def threshold(self) -> float:
+        """A score of at least this is live."""
+        return self._state.threshold
+
+    @property
+    def operating_point(self) -> str:
+        """How the threshold was chosen, in words."""
+        return self._state.operating_point
+
+    @property
+    def provenance(self) -> list[dict[str, Any]]:
+        """Where the meta-learner came from, and then a report of each lesson. This is a copy."""
+        return copy.deepcopy(self._state.provenance)
 
     def score(self, source: Source, *, channels: Channels | None = None, box: Sequence[int] | None = None) -> Result:
-        """The verdict on one picture, video or array. `box` is x, y, width and height of the face to score."""
-        if isinstance(source, str | os.PathLike) and Path(source).is_dir():
-            raise InputError(f"{source} is a folder; use score_all")
-        return self._judge(next(expanded(source, channels)), box, None)
+        """The verdict on one picture or video.
+
+        `source` is a path, bytes, a binary file, a Pillow image, or an array whose `channels` are "rgb" or "bgr".
+        `box` is x, y, width and height of the one face to judge; without it, every usable face must be live.
+        """
+        with one_thread():
+            return self._judge(one_source(source, channels), _checked(box), None)
 
     def score_all(
         self,
@@ -48,28 +100,29 @@ class Detector:
         channels: Channels | None = None,
         box: Sequence[int] | None = None,
         pictures: File | None = None,
-    ) -> Iterator[Result]:
-        """A verdict for each file, in order. With `pictures`, a new folder, each is also drawn there."""
-        files, folder = list(expanded(sources, channels)), Path(pictures) if pictures else None
+    ) -> Results:
+        """A verdict for each source, with folders searched. With `pictures`, a new folder, each is also drawn there."""
+        files, face = list(every_source(sources, channels)), _checked(box)
+        folder = None if pictures is None else user_path(pictures)
         if folder:
             refuse_unless_new(folder)
 
         def judge(number: int) -> Result:
             name = file.stem[:100] if isinstance(file := files[number], Path) else "array"
-            return self._judge(file, box, folder / f"{number + 1}-{name}.jpg" if folder else None)
+            return self._judge(file, face, folder / f"{number + 1}-{name}.jpg" if folder else None)
 
-        return a_file_per_core(judge, range(len(files)))
+        return Results(_a_file_per_core(judge, range(len(files))))
 
-    def _judge(self, source: Path | Pixels, box: Sequence[int] | None, picture: Path | None) -> Result:
-        if box is not None and (len(box) != 4 or min(box[2:]) <= 0):
-            raise InputError(f"a box is x, y and a positive width and height, and not {box}")
-        result, look = self._scorer.judge(source, None if box is None else Box(*box))
-        if picture and look:
-            model, depth = self._contents.model, None
-            if look.crop and model.network.predicts_depth:
-                depth = self._runner.outputs(model.weights, self._runner.inputs([look.crop.pixels]))[0].numpy()
-            picture.parent.mkdir(parents=True, exist_ok=True)
-            drawn(look.frame, result, depth).save(picture, quality=90)
+    def _judge(self, source: Media, box: Box | None, drawing: Path | None) -> Result:
+        result, frame = self._scorer.judge(source, box)
+        if drawing and frame:
+            model, depth = self._state.model, None
+            if frame.judged and model.network.predicts_depth:
+                depth = self._runner.outputs(model.weights, frame.least_live.inputs)[0].numpy()
+            with opened(source) as recording:
+                pixels = frame_of(recording, frame.number)
+            drawing.parent.mkdir(parents=True, exist_ok=True)
+            drawn(pixels, result, depth).save(drawing, quality=90)
         return result
 
     def adapt(
@@ -81,66 +134,113 @@ class Detector:
         guard: File | None = None,
         max_apcer: float | None = None,
         max_bpcer: float | None = None,
+        default_threshold: bool = False,
     ) -> "Detector":
-        """A detector that has learned these examples too. The last entry of its `provenance` says how that went."""
-        targets = [target for target in (max_apcer, max_bpcer) if target is not None]
-        if len(targets) > 1 or not all(0 < target < 100 for target in targets):
-            raise InputError("give a target for APCER or for BPCER but not both, in percent, between 0 and 100")
-        sources = {LIVE: list(expanded(live, channels)), ATTACK: list(expanded(attack, channels))}
+        """A detector that has learned these examples too. The last entry of its `provenance` says how that went.
+
+        `guard` is a labelled folder on which it must not get worse. `max_apcer` or `max_bpcer`, in percent, sets the
+        threshold, and holds for later lessons too, until one gives another or asks for the `default_threshold`.
+        """
+        target = chosen_target(self._state.target, max_apcer, max_bpcer, default_threshold, guarded=guard is not None)
+        sources = {LIVE: list(every_source(live, channels)), ATTACK: list(every_source(attack, channels))}
         if not sources[ATTACK]:
             raise InputError("give at least one example of the attack")
-        guarding = joined(self._contents.guard, read_guard(Path(guard), self._runner, self._scorer) if guard else None)
-        if not guarding:
-            raise InputError(
-                "nothing here can show that adapting does no harm: this network keeps no features of earlier pictures. "
-                "Give --guard, a labelled folder of other people and of every earlier attack"
-            )
-        taught = adapting.adapt(
-            self._contents, self._runner, self._scorer, sources, guarding, max_apcer=max_apcer, max_bpcer=max_bpcer
-        )
-        return Detector(taught, self._runner)
+        with one_thread():
+            users_guard = None if guard is None else read_guard(user_path(guard), self._scorer)
+            return Detector(adapting.adapt(self._state, self._runner, self._scorer, sources, users_guard, target))
 
     def check(self, folder: File) -> dict[str, Any]:
-        """Error rates on a labelled folder or manifest."""
-        files = labelled(Path(folder).expanduser())
-        return error_counts(list(files.values()), list(track(self.score_all(files), "check", len(files))))
+        """Error rates on a labelled folder or manifest, leaving out the pictures that this detector learned from."""
+        files, seen = labelled(user_path(folder)), {label: self._state.seen(label) for label in (LIVE, ATTACK)}
+
+        def judge(file: Path) -> Result | None:
+            return judged_unless_seen(file, seen[files[file].label], self._scorer)
+
+        return error_counts(files, list(track(_a_file_per_core(judge, list(files)), "check", len(files))))
 
     def save(self, file: File, *, overwrite: bool = False) -> None:
-        stored.write(self._contents, Path(file).expanduser(), overwrite=overwrite)
+        """Write it as one file. Even with `overwrite`, it replaces no detector whose lessons this one lacks."""
+        with one_thread():
+            saving.save_detector(self._state, user_path(file), overwrite=overwrite)
 
     def export(self, file: File, *, overwrite: bool = False) -> None:
-        """Write it as ONNX."""
-        stored.refuse_to_replace(target := Path(file).expanduser(), overwrite=overwrite)
+        """Write it as one ONNX file, with its preprocessing and threshold. This needs the extra `onnx`."""
         with needing("onnx"):
             from metafas.detector.exporting import as_onnx
-        stored.write_whole(target, as_onnx(self._contents), overwrite=overwrite)
+        with one_thread():
+            saving.save_export(lambda: as_onnx(self._state), user_path(file), overwrite=overwrite)
+
+
+def _unpickled(state: bytes) -> Detector:
+    return Detector(pickle.loads(state))
+
+
+def _checked(box: Sequence[int] | None) -> Box | None:
+    if box is None:
+        return None
+    if len(box) != 4 or not all(isinstance(value, Real) for value in box) or min(box[2:]) <= 0:
+        raise InputError("a box is four numbers: x, y, and a positive width and height")
+    return Box(*box)
+
+
+def _a_file_per_core(work: Callable[[T], R], files: Sequence[T]) -> Iterator[R]:
+    return in_order(one_thread()(work), files, max(1, min(Machine().cores, len(files))))
 
 
 def load(detector: File | None = None) -> Detector:
-    """A detector's file, a folder in which the pipeline left a meta-learner, or by default the starter."""
-    path = stored.STARTER if detector in (None, "starter") else Path(detector or "").expanduser()
-    contents = from_pipeline(path) if path.is_dir() else stored.read(path)
-    if contents.model.synthetic:
+    """Open a detector's file, or a folder in which the pipeline left a meta-learner. The default is the starter."""
+    path = stored.STARTER if detector is None else user_path(detector)
+    if detector == "starter" and not path.is_file():
+        path = stored.STARTER
+    with one_thread():
+        state = from_pipeline(path) if path.is_dir() else stored.read(path)
+    if state.model.synthetic:
         say("This detector was trained on the synthetic demo, and knows nothing of real attacks.")
-    return Detector(contents)
+    return Detector(state)
 
 
-def score(source: Source, *, detector: File | None = None, **options: Any) -> Result:
-    return load(detector).score(source, **options)
+def score(
+    source: Source, *, detector: File | None = None, channels: Channels | None = None, box: Sequence[int] | None = None
+) -> Result:
+    """Load a detector and give its verdict on one picture or video; see `Detector.score`."""
+    return load(detector).score(source, channels=channels, box=box)
 
 
-def adapt(*, out: File | None = None, start: File | None = None, overwrite: bool = False, **examples: Any) -> Detector:
-    if out:
-        stored.refuse_to_replace(Path(out).expanduser(), overwrite=overwrite)
-    detector = load(start).adapt(**examples)
-    if out:
-        detector.save(out, overwrite=overwrite)
+def adapt(
+    *,
+    attack: Sources,
+    live: Sources = (),
+    out: File | None = None,
+    start: File | None = None,
+    overwrite: bool = False,
+    channels: Channels | None = None,
+    guard: File | None = None,
+    max_apcer: float | None = None,
+    max_bpcer: float | None = None,
+    default_threshold: bool = False,
+) -> Detector:
+    """Teach the detector `start`, by default the starter, and write the result to `out`; see `Detector.adapt`."""
+    # Lessons for one file take turns, so that each starts from what the last one wrote.
+    with nullcontext() if out is None else saving.claimed(user_path(out), overwrite=overwrite):
+        detector = load(start).adapt(
+            attack=attack,
+            live=live,
+            channels=channels,
+            guard=guard,
+            max_apcer=max_apcer,
+            max_bpcer=max_bpcer,
+            default_threshold=default_threshold,
+        )
+        if out is not None:
+            detector.save(out, overwrite=overwrite)
     return detector
 
 
 def check(folder: File, *, detector: File | None = None) -> dict[str, Any]:
+    """Load a detector and count its errors on labelled files; see `Detector.check`."""
     return load(detector).check(folder)
 
 
 def export(detector: File | None, out: File, *, overwrite: bool = False) -> None:
+    """Load a detector and write it as ONNX; see `Detector.export`."""
     load(detector).export(out, overwrite=overwrite)

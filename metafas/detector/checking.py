@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from metafas.data.entries import Entry, base_of
 from metafas.data.groups import grouped
 from metafas.data.labels import ATTACK, LIVE
 from metafas.data.readers.catalogue import read_dataset
 from metafas.detector.bounds import Count
 from metafas.detector.examples import Examples
-from metafas.detector.runner import Runner
-from metafas.detector.scoring import Result, Scorer
+from metafas.detector.results import Result
+from metafas.detector.scoring import Scorer
+from metafas.detector.seen import Seen
 from metafas.errors import InputError
 from metafas.progress import say, track
 
@@ -24,27 +27,42 @@ def labelled(folder: Path) -> dict[Path, Entry]:
     return {base / entry.path: entry for entry in entries}
 
 
-def read_guard(folder: Path, runner: Runner, scorer: Scorer) -> Examples:
+def read_guard(folder: Path, scorer: Scorer) -> Examples:
     if len(files := labelled(folder)) > MAX_GUARD:
         raise InputError(f"{folder} has {len(files):,} files, and the limit for a guard set is {MAX_GUARD:,}")
     inputs, kinds, groups = [], [], []
     for path, entry in track(files.items(), "guard set", len(files)):
-        if (look := scorer.judge(path, None)[1]) and look.crop:
-            inputs.append(look.crop.pixels)
+        if (frame := scorer.judge(path)[1]) and frame.judged:
+            inputs.append(frame.least_live.inputs)
             kinds.append(f"your {entry.attack_type}" if entry.attack_type else LIVE)
             groups.append(
                 "/".join(["yours", entry.domain, kinds[-1], entry.subject, entry.video or entry.subject or entry.path])
             )
     if not inputs:
-        raise InputError(f"no file in {folder} has a face")
+        raise InputError(f"no file in {folder} has a usable face")
     if len(inputs) < len(files):
-        say(f"{len(files) - len(inputs)} files of the guard set have no face, and are left out.")
-    return Examples(runner.inputs(inputs), tuple(kinds), tuple(groups))
+        say(f"{len(files) - len(inputs)} files of the guard set have no usable face, and are left out.")
+    return Examples(torch.cat(inputs), tuple(kinds), tuple(groups))
 
 
-def error_counts(entries: Sequence[Entry], results: Sequence[Result]) -> dict[str, Any]:
-    """Any verdict but live is a rejection. Rates are in percent; their intervals take files to be independent."""
-    pairs = list(zip(entries, results, strict=True))
+def judged_unless_seen(file: Path, seen: Seen, scorer: Scorer) -> Result | None:
+    matches: list[bool] = []
+    result, _ = scorer.judge(file, on_frame=lambda frame: matches.append(seen.includes(frame)))
+    return None if any(matches) else result
+
+
+def error_counts(files: dict[Path, Entry], results: Sequence[Result | None]) -> dict[str, Any]:
+    """Any verdict but live is a rejection. Rates are in percent; their intervals take files to be independent.
+
+    A file without a result is one that the detector learned from.
+    """
+    pairs = [(entry, result) for entry, result in zip(files.values(), results, strict=True) if result is not None]
+    learned = [str(file) for file, result in zip(files, results, strict=True) if result is None]
+    if not pairs:
+        raise InputError(
+            f"the detector learned from all {len(files)} of these files, or from near copies of them, "
+            "so they cannot show its error; check it on other pictures"
+        )
 
     def rate(own: Sequence[tuple[Entry, Result]]) -> dict[str, Any]:
         count = Count(sum(result.live != (entry.label == LIVE) for entry, result in own), len(own))
@@ -61,4 +79,5 @@ def error_counts(entries: Sequence[Entry], results: Sequence[Result]) -> dict[st
         "apcer_by_type": types,
         "acer": (worst["rate"] + classes[LIVE]["rate"]) / 2 if worst and LIVE in classes else None,
         "wrong": [result.path for entry, result in pairs if result.live != (entry.label == LIVE)],
+        "learned_from": learned,
     }

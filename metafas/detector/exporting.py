@@ -9,9 +9,9 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from metafas.detector.stored import Contents
+from metafas.detector.stored import DetectorState
 from metafas.faces.crop import FOREHEAD
-from metafas.faces.find import SMALLEST
+from metafas.faces.find import SMALLEST_PIXELS, SMALLEST_SHARE
 from metafas.faces.model_files import DETECTOR, face_models
 from metafas.learn.step_sizes import unfold
 from metafas.models.backbone import Backbone
@@ -24,22 +24,22 @@ VERSION = 1
 class _Whole(nn.Module):
     """Crops (N × S × S × 3, RGB, 8-bit) to scores."""
 
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, state: DetectorState) -> None:
         super().__init__()
-        views = contents.model.network.views
-        self.backbone, self.network = Backbone(views) if views else nn.Identity(), build_network(contents.model.network)
-        for name, value in unfold(self.network, contents.model.weights, 2, 0)[0].items():
+        views = state.model.network.views
+        self.backbone, self.network = Backbone(views) if views else nn.Identity(), build_network(state.model.network)
+        for name, value in unfold(self.network, state.model.weights, 2, 0)[0].items():
             self.network.get_parameter(name).data = value
 
     def forward(self, crops: Tensor) -> Tensor:
         return self.network.scores(self.network(self.backbone(as_inputs(crops))))
 
 
-def as_onnx(contents: Contents) -> bytes:
-    crop, stream = contents.model.crop, io.BytesIO()
+def as_onnx(state: DetectorState) -> bytes:
+    crop, stream = state.model.crop, io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # the tracing exporter needs no further package, and says it is old
         torch.onnx.export(
-            _Whole(contents).eval(),
+            _Whole(state).eval(),
             (torch.zeros(2, crop.size, crop.size, 3, dtype=torch.uint8),),
             stream,  # type: ignore[arg-type]
             input_names=["crops"],
@@ -51,17 +51,18 @@ def as_onnx(contents: Contents) -> bytes:
     model = onnx.load_from_string(stream.getvalue())
     facts = {
         "version": VERSION,
-        "threshold": contents.threshold,
-        "operating_point": contents.operating_point,
+        "threshold": state.threshold,
+        "operating_point": state.operating_point,
         "channels": "RGB",
         "size": crop.size,
         "margin": crop.margin,
         "forehead": FOREHEAD,
-        "smallest_face": SMALLEST,
-        "provenance": json.dumps(contents.provenance),
+        "smallest_face": SMALLEST_SHARE,
+        "smallest_face_pixels": SMALLEST_PIXELS,
+        "provenance": json.dumps(state.provenance),
         "face_detector": base64.b64encode((face_models() / DETECTOR).read_bytes()).decode(),
         "credits": "MediaPipe's BlazeFace by Google"
-        + " and DINOv2 by Meta" * bool(contents.model.network.views)
+        + " and DINOv2 by Meta" * bool(state.model.network.views)
         + ", under Apache 2.0",
     }
     onnx.helper.set_model_props(model, {name: str(value) for name, value in facts.items()})

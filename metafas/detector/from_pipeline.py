@@ -1,23 +1,26 @@
 """Make a detector of a meta-learner that the pipeline trained and evaluated."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
-from metafas.data.labels import LIVE
-from metafas.data.placements import VALIDATION
-from metafas.data.pool import load_pool
+from metafas.data.labels import ATTACK, LIVE
+from metafas.data.placements import TRAIN, VALIDATION
+from metafas.data.pool import Pool, load_pool
 from metafas.detector.examples import Examples
 from metafas.detector.runner import Runner
-from metafas.detector.stored import Contents
+from metafas.detector.seen import as_rows
+from metafas.detector.stored import DetectorState
 from metafas.errors import InputError
 from metafas.models.stored import WEIGHTS, Model, load_model
+from metafas.storage.shards import Shards
 
 GUARD_FEATURES, GUARD_CROPS = 800, 200
 _CELL = re.compile(r".+-\d+shot-fold(\d+)-seed\d+")
 _RULES = "fitted on validation episodes when the meta-learner was evaluated"
 
 
-def from_pipeline(folder: Path) -> Contents:
+def from_pipeline(folder: Path) -> DetectorState:
     """`folder` is a cell of meta_train or of evaluate/meta, or a copy of the latter's `adapted/model`."""
     folder = folder.resolve()
     cell = next((own for own in (folder, *folder.parents[:2]) if _CELL.fullmatch(own.name)), None)
@@ -32,20 +35,32 @@ def from_pipeline(folder: Path) -> Contents:
             f"{folder} holds no model; give a detector, or a folder such as outputs/meta_train/dr-5shot-fold1-seed0"
         )
     model = load_model(folder)
-    if model.threshold is None or model.unadapted_threshold is None:
+    if model.threshold is None or (unadapted := model.unadapted_threshold) is None:
         raise InputError(f"{folder} is not an evaluated meta-learner, so it has no threshold; run `dvc repro`")
-    guard = None
+    if model.two_way_threshold is not None:
+        model = replace(model, threshold=model.two_way_threshold)
+    guard, thumbnails = None, {label: as_rows([]) for label in (LIVE, ATTACK)}
     if cell and outputs and (outputs / "crop").is_dir() and (fold := _CELL.fullmatch(cell.name)):
-        guard = _validation_set(model, outputs, int(fold[1]))
-    origin = {"meta_learner": cell.name if cell else folder.name, "synthetic": model.synthetic}
-    return Contents(model, model.unadapted_threshold, _RULES, guard, None, [origin])
+        pool = load_pool(outputs / "split", outputs / "crop", None, int(fold[1]))
+        if pool.crop != model.crop:
+            raise InputError(f"the crops in {outputs} have changed since this model was trained; run `dvc repro`")
+        guard, shards = _validation_set(model, pool), Shards(outputs / "crop", "thumbnails", len(pool.digests))
+        learned = {picture.file: picture.crop for picture in pool.of(TRAIN) + pool.of(VALIDATION)}
+        for label in thumbnails:
+            thumbnails[label] = as_rows(shards.take([crop for file, crop in learned.items() if file.label == label]))
+    return DetectorState(
+        model=model,
+        threshold=unadapted,
+        default_threshold=unadapted,
+        operating_point=_RULES,
+        guard=guard,
+        thumbnails=thumbnails,
+        provenance=[{"meta_learner": cell.name if cell else folder.name, "synthetic": model.synthetic}],
+    )
 
 
-def _validation_set(model: Model, outputs: Path, fold: int) -> Examples:
+def _validation_set(model: Model, pool: Pool) -> Examples:
     """An even spread of it, with at most one picture of each class in a recording if it has enough of them."""
-    pool = load_pool(outputs / "split", outputs / "crop", None, fold)
-    if pool.crop != model.crop:
-        raise InputError(f"the crops in {outputs} have changed since this model was trained; run `dvc repro`")
     most, pictures = GUARD_FEATURES if model.network.views else GUARD_CROPS, pool.of(VALIDATION)
     groups = {picture: f"{picture.file.way}/{picture.file.subject or picture.file.group}" for picture in pictures}
     if len(distinct := list({group: picture for picture, group in groups.items()}.values())) >= most / 2:

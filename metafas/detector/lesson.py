@@ -1,80 +1,91 @@
-"""Read a user's examples: a face from each frame, with near copies grouped."""
+"""Read a user's examples: a face to learn from each frame, with near copies grouped."""
 
-import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from metafas.data.labels import ATTACK, LIVE
-from metafas.detector.files import frames_of
-from metafas.detector.scoring import Scorer
+from metafas.data.labels import LIVE
+from metafas.detector.scoring import FEWEST_FRAMES, FaceScore, Scorer
+from metafas.detector.seen import pixel_digest
 from metafas.errors import InputError, some
-from metafas.faces.crop import Crop
+from metafas.faces.decode import Media, read_frames
 from metafas.faces.recording import Pixels, UnreadableError
+from metafas.faces.thumbnails import thumbnail
 from metafas.progress import say
 
 MAX_FILES = 200
 ALIKE = 0.9  # the correlation of two small grey crops, above which they are near copies
 
 
-class Shot(NamedTuple):
+class Example(NamedTuple):
+    """One frame of a user's file."""
+
     name: str
     label: str
-    crop: Crop
-    digest: str  # of its frame's pixels
+    face: FaceScore  # the one that is learned
+    judged: list[FaceScore]  # every face that `score` judges there; with none, it rejects the frame
+    digest: str
+    thumbnail: Pixels
 
 
-def read_shots(sources: dict[str, list[Path | Pixels]], scorer: Scorer) -> list[Shot]:
+def read_examples(sources: dict[str, list[Media]], scorer: Scorer) -> list[Example]:
     """`sources` are by label. The same picture twice counts once."""
     if (count := sum(map(len, sources.values()))) > MAX_FILES:
         raise InputError(
             f"there are {count} examples, and the limit is {MAX_FILES}; train on so many with `metafas init`"
         )
-    shots: dict[str, Shot] = {}
+    examples: dict[str, Example] = {}
     faults = []
-    for label, own in sources.items():
-        for number, source in enumerate(own):
-            name = str(source) if isinstance(source, Path) else f"{label} array {number}"
+    for label, files in sources.items():
+        for number, source in enumerate(files):
+            name = str(source) if isinstance(source, Path) else f"{label} example {number}"
             try:
-                found = list(_shots(name, label, source, scorer))
+                found = list(_examples(name, label, source, scorer))
             except UnreadableError as error:
                 faults.append(f"{name} ({error})")
                 continue
-            faults += [f"{name} (no face)"] * (not found)
-            for shot in found:
-                if (first := shots.setdefault(shot.digest, shot)).label != label:
+            if not found:
+                faults.append(f"{name} (no face)")
+            for example in found:
+                if (first := examples.setdefault(example.digest, example)).label != label:
                     raise InputError(
                         f"{first.name} is given as {first.label} and {name} as {label}, but they are the same picture"
                     )
     if faults:
         raise InputError(f"no usable face in {some(faults, 10)}; leave these out, or give others")
-    return list(shots.values())
+    return list(examples.values())
 
 
-def _shots(name: str, label: str, source: Path | Pixels, scorer: Scorer) -> Iterable[Shot]:
-    for frame in frames_of(source):
-        faces = scorer.find.every(frame, small=label == ATTACK) or scorer.find.faint(frame)
-        look = scorer.look(frame, faces if label == ATTACK else faces[:1])
-        if len(faces) > 1:
+def _examples(name: str, label: str, source: Media, scorer: Scorer) -> Iterator[Example]:
+    """A live picture may have a poster behind it, so only its main face is taken as live."""
+    for _, pixels in read_frames(source, f"even:{FEWEST_FRAMES}"):
+        frame = scorer.score_frame(pixels)
+        if len(frame.faces) > 1:
             which = "largest" if label == LIVE else "least live"
-            say(f"{name} has {len(faces)} faces; the {which} is taken as {label}.")
-        if look.crop:
-            yield Shot(name, label, look.crop, hashlib.sha256(frame.tobytes()).hexdigest()[:16])
+            say(f"{name} has {len(frame.faces)} faces; the {which} is taken as {label}.")
+        if frame.faces:
+            learned = frame.faces[0] if label == LIVE else frame.least_live
+        elif faint := scorer.find.faint(pixels):
+            learned = scorer.score_face(pixels, faint)
+        else:
+            continue
+        judged = frame.faces if frame.judged else []
+        yield Example(name, label, learned, judged, pixel_digest(pixels), thumbnail(pixels))
 
 
-def near_copies(shots: list[Shot]) -> list[int]:
-    """A group's number for each shot. Frames of one file are in one group, and so are chains of look-alikes."""
-    small = np.array(
-        [cv2.resize(shot.crop.pixels, (16, 16), interpolation=cv2.INTER_AREA).mean(axis=2).ravel() for shot in shots]
-    )
+def near_copies(examples: list[Example]) -> list[int]:
+    """A group's number for each example. Frames of one file are in one group, and so are chains of look-alikes."""
+    crops = [cv2.resize(example.face.crop.pixels, (16, 16), interpolation=cv2.INTER_AREA) for example in examples]
+    small = np.array(crops).mean(axis=3).reshape(len(examples), -1)
     small -= small.mean(axis=1, keepdims=True)
     small /= np.linalg.norm(small, axis=1, keepdims=True) + 1e-9
-    names, labels = (np.array(own)[:, None] for own in zip(*(shot[:2] for shot in shots), strict=True))
+    names = np.array([[example.name] for example in examples])
+    labels = np.array([[example.label] for example in examples])
     linked = ((small @ small.T > ALIKE) | (names == names.T)) & (labels == labels.T)
-    groups = np.arange(len(shots))
-    while (merged := np.where(linked, groups, len(shots)).min(axis=1)).tolist() != groups.tolist():
+    groups = np.arange(len(examples))
+    while (merged := np.where(linked, groups, len(examples)).min(axis=1)).tolist() != groups.tolist():
         groups = merged
     return list(map(int, groups))

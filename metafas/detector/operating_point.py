@@ -1,5 +1,7 @@
 """Choose a threshold that meets a user's target, as far as the data can show."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,31 +9,55 @@ from metafas.detector.bounds import Count
 from metafas.errors import InputError
 
 USELESS = 50  # percent of the other error
+HOW_TO_CHANGE = "give another --max-apcer or --max-bpcer, or --default-threshold"
 
 
-def threshold_for(
-    lives: NDArray[np.float64], attacks: NDArray[np.float64], apcer: float | None, bpcer: float | None
-) -> tuple[float, str]:
-    """From one score for each independent recording. The target holds for the upper bound, and not just the count."""
-    name, target, own = (
-        ("APCER", apcer, np.sort(attacks)[::-1]) if apcer is not None else ("BPCER", bpcer, np.sort(lives))
-    )
-    assert target is not None
-    if (least := Count(0, len(own)).upper()) > target:
+class Target(NamedTuple):
+    rate: str  # APCER or BPCER
+    percent: float
+    guarded: bool  # whether it was met on a guard set of the user's, which the detector does not keep
+
+    def __str__(self) -> str:
+        return f"{self.rate} below {self.percent:g}%"
+
+
+def chosen_target(
+    earlier: Target | None, max_apcer: float | None, max_bpcer: float | None, default: bool, *, guarded: bool
+) -> Target | None:
+    """The target of a lesson: the one that it gives, or else the earlier one."""
+    rates = {"APCER": max_apcer, "BPCER": max_bpcer}
+    given = [Target(rate, float(percent), guarded) for rate, percent in rates.items() if percent is not None]
+    if len(given) + default > 1:
+        raise InputError("give only one of --max-apcer, --max-bpcer and --default-threshold")
+    if given and not 0 < given[0].percent < 100:
+        raise InputError(f"the target is {given[0].percent:g}; give it in percent, between 0 and 100")
+    if given or default or not earlier:
+        return given[0] if given else None
+    if earlier.guarded and not guarded:
         raise InputError(
-            f"{len(own)} independent {'attack' if apcer is not None else 'live'} examples cannot show that {name} "
-            f"is below {target:g}%: even with none wrong it could be {least:.2g}%. "
-            "Ask for less, or give more with --guard"
+            f"this detector keeps its {earlier} on a guard set of yours; give that --guard again, or {HOW_TO_CHANGE}"
+        )
+    return earlier._replace(guarded=guarded)
+
+
+def threshold_for(lives: NDArray[np.float64], attacks: NDArray[np.float64], target: Target) -> tuple[float, str]:
+    """From one score for each independent recording. The target holds for the upper bound, and not just the count."""
+    of_attacks = target.rate == "APCER"
+    worst_first = np.sort(attacks)[::-1] if of_attacks else np.sort(lives)
+    total = len(worst_first)
+    if (least := Count(0, total).upper()) > target.percent:
+        raise InputError(
+            f"{total} independent {'attack' if of_attacks else 'live'} examples cannot show that {target.rate} "
+            f"is below {target.percent:g}%: even with none wrong it could be {least:.2g}%. "
+            f"Give more with --guard, or {HOW_TO_CHANGE}"
         )
     allowed = 0
-    while allowed + 1 < len(own) and Count(allowed + 1, len(own)).upper() <= target:
+    while allowed + 1 < total and Count(allowed + 1, total).upper() <= target.percent:
         allowed += 1
-    threshold = float(np.nextafter(own[allowed], np.inf) if apcer is not None else own[allowed])
-    accepted, rejected = (
-        Count(int((attacks >= threshold).sum()), len(attacks)),
-        Count(int((lives < threshold).sum()), len(lives)),
-    )
+    threshold = float(np.nextafter(worst_first[allowed], np.inf) if of_attacks else worst_first[allowed])
+    accepted = Count(int((attacks >= threshold).sum()), len(attacks))
+    rejected = Count(int((lives < threshold).sum()), len(lives))
     counts = f"attacks accepted: {accepted}; live faces rejected: {rejected}"
     if any(100 * count.wrong > USELESS * count.total for count in (accepted, rejected)):
-        raise InputError(f"an {name} below {target:g}% would leave the detector useless, with {counts}")
-    return threshold, f"{name} below {target:g}% on the guard set and the examples left out; {counts}"
+        raise InputError(f"keeping the {target} would leave the detector useless, with {counts}; {HOW_TO_CHANGE}")
+    return threshold, f"{target} on the guard set and the examples left out; {counts}"

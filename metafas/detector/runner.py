@@ -1,45 +1,52 @@
 """A model, ready to turn crops into scores."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from metafas.data.parallel import in_order
 from metafas.errors import InputError
 from metafas.learn.step_sizes import unfold
 from metafas.learn.tuning import learner_for
 from metafas.models.backbone import Backbone
 from metafas.models.network import Weights, as_inputs
+from metafas.models.precision import has_bfloat16
 from metafas.models.stored import Model
-from metafas.settings.machine import Machine
+from metafas.settings.network import View
 
-T = TypeVar("T")
-R = TypeVar("R")
 CPU = torch.device("cpu")
 
 
-def a_file_per_core(work: Callable[[T], R], files: Sequence[T]) -> Iterator[R]:
-    """That is quicker than sharing each small network out. The caller's own threads stay as they were."""
-    threads, workers = torch.get_num_threads(), max(1, min(Machine().cores, len(files)))
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep torch to the calling thread, and then put its setting back.
 
-    def alone(file: T) -> R:
-        torch.get_num_threads()  # a thread's first call takes over the process's setting
-        torch.set_num_threads(max(1, threads // workers))
-        return work(file)
-
+    Its own threads wait for each other by spinning, which is slow on a busy machine, and after a fork they are waited
+    for in vain. Several cores are used by giving each a file.
+    """
+    if (threads := torch.get_num_threads()) == 1:
+        yield
+        return
+    torch.set_num_threads(1)
     try:
-        yield from in_order(alone, files, workers)
+        yield
     finally:
         torch.set_num_threads(threads)
 
 
+@lru_cache(2)
+def _backbone(views: tuple[View, ...]) -> Backbone:
+    """Detectors share it, so that loading or unpickling another is quick."""
+    return Backbone(views).on(CPU, "bfloat16" if has_bfloat16(CPU) else "float32")
+
+
 class Runner:
     def __init__(self, model: Model) -> None:
-        self.backbone = Backbone(model.network.views).on(CPU) if model.network.views else None
+        self.backbone = _backbone(model.network.views) if model.network.views else None
         self.learner = learner_for(model.network, model.crop.size, CPU)
 
     @torch.no_grad()

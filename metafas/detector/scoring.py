@@ -1,98 +1,156 @@
 """From a picture or video to a verdict. Scoring changes nothing, and a file's verdict depends on that file alone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
+import numpy as np
+from torch import Tensor
+
 from metafas.data.crops import NO_FACE, UNREADABLE
 from metafas.data.labels import ATTACK, LIVE
-from metafas.detector.files import frames_of
+from metafas.detector.results import RETAKE, Box, FaceResult, Result
 from metafas.detector.runner import Runner
-from metafas.detector.stored import Contents
+from metafas.detector.stored import DetectorState
 from metafas.faces.crop import Crop, crop_face
-from metafas.faces.find import Face, FaceFinder
+from metafas.faces.decode import Media, frame_of, opened
+from metafas.faces.find import Face, FaceFinder, why_unusable
+from metafas.faces.media import frame_numbers
 from metafas.faces.model_files import face_models
-from metafas.faces.recording import Pixels, UnreadableError
+from metafas.faces.recording import Pixels, Recording, UnreadableError
 from metafas.faces.squares import Square
 
+FEWEST_FRAMES = 9  # that are judged of a video
+# The most between two of them. Two attacks in a row reject a video, so a second of attack always does.
+WIDEST_GAP_SECONDS, WIDEST_GAP_FRAMES = 0.5, 15
+# A face that moves less than this share of its width is frozen. Compression alone moved one by up to 0.0032.
+LEAST_MOTION = 0.004
 
-class Box(NamedTuple):
-    """In pixels of the upright picture, from its top left."""
-
-    x: int
-    y: int
-    width: int
-    height: int
-
-    @classmethod
-    def of(cls, square: Square) -> "Box":
-        return cls(
-            *(
-                round(value)
-                for value in (square.x - square.side / 2, square.y - square.side / 2, square.side, square.side)
-            )
-        )
+_finder = cache(FaceFinder)
 
 
-class Result(NamedTuple):
-    path: str  # empty for an array
-    verdict: str  # live, attack, no_face or unreadable
-    score: float | None = None  # higher is more likely live
-    box: Box | None = None  # of the face that decided
-    faces: int = 0
+class FaceScore(NamedTuple):
+    face: Face
+    crop: Crop
+    inputs: Tensor  # what the network takes of it
+    score: float
+
+
+class FrameScore(NamedTuple):
+    """A live person can hold up someone else's photo, so a frame is only as live as its least live face."""
+
+    number: int
+    faces: list[FaceScore]  # the main one first
+    unusable: str | None  # why its only face cannot be judged
 
     @property
-    def live(self) -> bool:
-        return self.verdict == LIVE
+    def judged(self) -> bool:
+        return bool(self.faces) and not self.unusable
 
-    def __bool__(self) -> bool:
-        """So that `if detector.score(...)` cannot let an attack in."""
-        return self.live
+    @property
+    def least_live(self) -> FaceScore:
+        return min(self.faces, key=lambda face: face.score)
 
-
-class Look(NamedTuple):
-    """The least live face of one frame."""
-
-    score: float  # minus infinity if it has none
-    frame: Pixels
-    face: Face | None = None
-    crop: Crop | None = None
-    faces: int = 0
+    @property
+    def score(self) -> float:
+        return self.least_live.score if self.judged else -math.inf
 
 
 class Scorer:
     """Threads may share one."""
 
-    def __init__(self, contents: Contents, runner: Runner) -> None:
-        self._contents, self._runner, self.find = contents, runner, FaceFinder(face_models())
+    def __init__(self, state: DetectorState, runner: Runner) -> None:
+        self._state, self._runner, self.find = state, runner, _finder(face_models())
 
-    def look(self, frame: Pixels, faces: Sequence[Face]) -> Look:
-        """A live person can hold up someone else's photo, so a frame is only as live as its least live face."""
-        model, looks = self._contents.model, []
-        for face in faces:
-            crop = crop_face(frame, face, model.crop)
-            (score,) = self._runner.scores(model.weights, self._runner.inputs([crop.pixels]))
-            looks.append(Look(float(score), frame, face, crop, len(faces)))
-        return min(looks, key=lambda look: look.score, default=Look(-math.inf, frame))
+    def score_frame(self, frame: Pixels, number: int = 0, box: Square | None = None) -> FrameScore:
+        """Scoring, teaching and guard sets all get their faces here."""
+        faces = self.find.choose(frame, box)
+        unusable = why_unusable(faces[0], frame) if faces else None
+        return FrameScore(number, [self.score_face(frame, face) for face in faces], unusable)
 
-    def judge(self, source: Path | Pixels, box: Box | None) -> tuple[Result, Look | None]:
-        """A video gets the score that most of its frames reach; a frame without a face reaches none."""
-        path = str(source) if isinstance(source, Path) else ""
+    def score_face(self, frame: Pixels, face: Face) -> FaceScore:
+        model = self._state.model
+        crop = crop_face(frame, face, model.crop)
+        inputs = self._runner.inputs([crop.pixels])
+        return FaceScore(face, crop, inputs, float(self._runner.scores(model.weights, inputs)[0]))
+
+    def judge(
+        self, source: Media, box: Box | None = None, on_frame: Callable[[Pixels], None] | None = None
+    ) -> tuple[Result, FrameScore | None]:
+        """The verdict, and the frame that decided it. `on_frame` is shown each frame that is judged."""
+        path, frames, motion = str(source) if isinstance(source, Path) else "", [], _Motion()
         try:
-            looks = [self.look(frame, self._faces(frame, box)) for frame in frames_of(source)]
-        except UnreadableError:
-            return Result(path, UNREADABLE), None
-        look = sorted(looks, key=lambda look: -look.score)[len(looks) // 2]
-        if not look.face:
-            return Result(path, NO_FACE), look
-        verdict = LIVE if look.score >= self._contents.threshold else ATTACK
-        return Result(path, verdict, look.score, Box.of(look.face.box), look.faces), look
+            with opened(source) as recording:
+                for number in _judged_frames(recording):
+                    pixels = frame_of(recording, number)
+                    frames.append(self.score_frame(pixels, number, _square(box, pixels) if box else None))
+                    if recording.length > 1 and frames[-1].judged:
+                        motion.watch(pixels, frames[-1].faces[0].face.box)
+                    if on_frame:
+                        on_frame(pixels)
+        except UnreadableError as error:
+            return Result(path, UNREADABLE, reason=str(error)), None
+        frame = _deciding(frames)
+        if not frame.faces:
+            where = "in that box" if box else "in the picture" if len(frames) == 1 else "in too much of the video"
+            return Result(path, NO_FACE, reason=f"no face was found {where}"), frame
+        verdict, decided = self._verdict(frame.score), Box.of(frame.least_live.face.box)
+        if frame.unusable:
+            return Result(path, RETAKE, box=decided, reason=frame.unusable), frame
+        if verdict == LIVE and motion.frozen:
+            return Result(path, RETAKE, box=decided, reason="the video is one frozen picture; record it again"), frame
+        faces = tuple(FaceResult(self._verdict(each.score), each.score, Box.of(each.face.box)) for each in frame.faces)
+        return Result(path, verdict, frame.score, decided, len(faces), face_results=faces), frame
 
-    def _faces(self, frame: Pixels, box: Box | None) -> list[Face]:
-        if not box:
-            return self.find.every(frame)
-        face = self.find.within(
-            frame, Square(box.x + box.width / 2, box.y + box.height / 2, min(max(box[2:]), max(frame.shape)))
-        )
-        return [face] if face else []
+    def _verdict(self, score: float) -> str:
+        return LIVE if score >= self._state.threshold else ATTACK
+
+
+def _square(box: Box, frame: Pixels) -> Square:
+    return Square(box.x + box.width / 2, box.y + box.height / 2, min(max(box.width, box.height), max(frame.shape)))
+
+
+def _judged_frames(recording: Recording) -> list[int]:
+    gap = max(1, min(int(WIDEST_GAP_SECONDS * recording.rate), WIDEST_GAP_FRAMES))
+    return frame_numbers(f"even:{max(FEWEST_FRAMES, math.ceil(recording.length / gap))}", recording.length)
+
+
+def _deciding(frames: Sequence[FrameScore]) -> FrameScore:
+    """A video's score is one that most of its frames reach, and that no two in a row fall short of.
+
+    A frame that cannot be judged reaches no score, and does not part its neighbours.
+    """
+    middle = sorted(frames, key=lambda frame: (-frame.score, not frame.faces))[len(frames) // 2]
+    pairs = pairwise(frame for frame in frames if frame.judged)
+    better_of_each = [max(pair, key=lambda frame: frame.score) for pair in pairs]
+    return min([middle, *better_of_each], key=lambda frame: frame.score)
+
+
+class _Motion:
+    """Whether anything moves where a video's first face is. Optical flow tells motion from a codec's flicker."""
+
+    SIZE = 48
+
+    def __init__(self) -> None:
+        self._first: tuple[Square, cv2.typing.MatLike] | None = None
+        self._largest: float | None = None
+
+    @property
+    def frozen(self) -> bool:
+        return self._largest is not None and self._largest < LEAST_MOTION
+
+    def watch(self, frame: Pixels, face: Square) -> None:
+        if self._first is None:
+            self._first = face, self._grey(frame, face)
+        elif self._largest is None or self.frozen:
+            box, first = self._first
+            flow = np.zeros((self.SIZE, self.SIZE, 2), np.float32)
+            cv2.calcOpticalFlowFarneback(first, self._grey(frame, box), flow, 0.5, 1, 31, 2, 5, 1.1, 0)
+            self._largest = max(self._largest or 0, float(np.median(np.linalg.norm(flow, axis=2))) / self.SIZE)
+
+    def _grey(self, frame: Pixels, box: Square) -> cv2.typing.MatLike:
+        return cv2.cvtColor(box.cut(frame, self.SIZE), cv2.COLOR_RGB2GRAY)

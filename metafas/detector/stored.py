@@ -1,65 +1,86 @@
 """A detector on disk: one safetensors file, with its settings as JSON in the header. No pickle, and no picture."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
+from metafas.data.labels import ATTACK, LIVE
 from metafas.detector.examples import Examples
+from metafas.detector.operating_point import Target
+from metafas.detector.seen import Seen, as_rows
 from metafas.errors import InputError
 from metafas.models.factory import initial_weights
 from metafas.models.network import Weights
 from metafas.models.stored import Model, checksum, facts_of, model_from
-from metafas.storage.whole import replacing
 
-FORMAT, VERSION = "metafas.detector", 1
+FORMAT, VERSION = "metafas.detector", 2
 STARTER = Path(__file__).with_name("starter.safetensors")
 MAX_BYTES = 2**31
 
 
-@dataclass(frozen=True)
-class Contents:
+@dataclass(frozen=True, kw_only=True)
+class DetectorState:
     model: Model  # its weights are as adapted so far, and its threshold is the one that suits adapted weights
-    threshold: float
+    threshold: float  # the one in use
+    default_threshold: float  # the same, unless the user has a target
+    target: Target | None = None
     operating_point: str
     guard: Examples | None  # other people and earlier attacks
-    lessons: Examples | None  # the examples so far
+    lessons: Examples | None = None  # the examples so far
+    thumbnails: dict[str, NDArray[np.uint8]]  # by label, of the pictures that were learned from
     provenance: list[dict[str, Any]]  # where the meta-learner came from, and then each lesson
     origin: Weights | None = None  # the weights before any lesson, so that harm cannot add up unnoticed
 
+    @property
+    def taught(self) -> dict[str, str]:
+        """The label of each example so far, by the digest of its pixels."""
+        return {digest: label for lesson in self.provenance for digest, label in lesson.get("pictures", {}).items()}
 
-def write(contents: Contents, file: Path, *, overwrite: bool) -> None:
-    """Examples are kept only as a backbone's features, never as crops. The file appears whole or not at all."""
-    tensors = {f"weights/{name}": value for name, value in contents.model.weights.items()}
-    tensors |= {f"origin/{name}": value for name, value in (contents.origin or {}).items()}
-    facts = {"format": FORMAT, "version": VERSION, "model": facts_of(contents.model)}
-    facts |= {name: getattr(contents, name) for name in ("threshold", "operating_point", "provenance")}
-    for name in ("guard", "lessons") if contents.model.network.views else ():
-        if examples := getattr(contents, name):
-            tensors[name], facts[name] = examples.inputs.half(), examples[1:]
+    def seen(self, label: str) -> Seen:
+        digests = frozenset(digest for digest, taught_as in self.taught.items() if taught_as == label)
+        return Seen(digests, self.thumbnails[label])
+
+
+def as_bytes(state: DetectorState) -> bytes:
+    """Examples are kept only as a backbone's features and as thumbnails, never as crops."""
+    tensors = {f"weights/{name}": value for name, value in state.model.weights.items()}
+    tensors |= {f"origin/{name}": value for name, value in (state.origin or {}).items()}
+    tensors |= {f"thumbnails/{label}": torch.from_numpy(rows) for label, rows in state.thumbnails.items()}
+    facts = {
+        "format": FORMAT,
+        "version": VERSION,
+        "model": facts_of(state.model),
+        "threshold": state.threshold,
+        "default_threshold": state.default_threshold,
+        "target": state.target._asdict() if state.target else None,
+        "operating_point": state.operating_point,
+        "provenance": state.provenance,
+    }
+    for name, examples in (("guard", state.guard), ("lessons", state.lessons)):
+        if examples and state.model.network.views:
+            tensors[name], facts[name] = examples.inputs.half(), [examples.kinds, examples.groups]
     tensors = {name: value.contiguous().clone() for name, value in tensors.items()}
-    data = save(tensors, {"metafas": json.dumps(facts | {"checksum": checksum(facts, tensors)}, allow_nan=False)})
-    write_whole(file, data, overwrite=overwrite)
+    return save(tensors, {"metafas": json.dumps(facts | {"checksum": checksum(facts, tensors)}, allow_nan=False)})
 
 
-def refuse_to_replace(file: Path, *, overwrite: bool) -> None:
-    if file.is_dir():
-        raise InputError(f"{file} is a folder; name a file")
-    if file.exists() and not overwrite:
-        raise InputError(f"{file} exists; name a new file, or add --overwrite")
+def is_detector(file: Path) -> bool:
+    """Whether its header says so. It may still be damaged further on."""
+    try:
+        with safe_open(file, "pt") as stored:
+            return "metafas" in (stored.metadata() or {})
+    except (SafetensorError, OSError):
+        return False
 
 
-def write_whole(file: Path, data: bytes, *, overwrite: bool) -> None:
-    refuse_to_replace(file, overwrite=overwrite)
-    with replacing(file) as stream:
-        stream.write(data)
-
-
-def read(file: Path) -> Contents:
+def read(file: Path) -> DetectorState:
     if not file.is_file():
         raise InputError(f"{file} does not exist; give a detector that `metafas adapt` wrote")
     try:
@@ -69,35 +90,52 @@ def read(file: Path) -> Contents:
             facts = json.loads(stored.metadata()["metafas"])
             if facts["format"] != FORMAT:
                 raise ValueError
-            if facts["version"] != VERSION:
+            if facts["version"] not in range(1, VERSION + 1):
                 raise InputError(
-                    f"{file} has format version {facts['version']}, and this metafas reads {VERSION}; upgrade metafas"
+                    f"{file} has format version {facts['version']}, and this metafas reads up to {VERSION}; "
+                    "upgrade metafas"
                 )
-            tensors = {name: stored.get_tensor(name) for name in list(stored.keys())}
+            tensors = {name: stored.get_tensor(name).clone() for name in list(stored.keys())}
         if facts.pop("checksum") != checksum(facts, tensors):
-            raise ValueError
-        tensors = {name: value.float() for name, value in tensors.items()}
-        weights, origin = (
-            {name.removeprefix(part): value for name, value in tensors.items() if name.startswith(part)}
-            for part in ("weights/", "origin/")
-        )
-        model = model_from(facts["model"], weights)
-        if any(weights[name].shape != value.shape for name, value in initial_weights(model.network, 0).items()):
             raise ValueError
         if not all(torch.isfinite(value).all() for value in tensors.values()):
             raise ValueError
-        guard, lessons = (
-            Examples(tensors[name], *map(tuple, facts[name])) if name in facts else None
-            for name in ("guard", "lessons")
-        )
-        return Contents(
-            model,
-            float(facts["threshold"]),
-            facts["operating_point"],
-            guard,
-            lessons,
-            facts["provenance"],
-            origin or None,
-        )
-    except (SafetensorError, ValueError, KeyError, TypeError, RecursionError):
+        return _state(_from_version_1(facts) if facts["version"] == 1 else facts, tensors)
+    except (SafetensorError, ValueError, KeyError, TypeError, IndexError, RecursionError):
         raise InputError(f"{file} is damaged, or is not a detector that metafas wrote") from None
+
+
+def _from_version_1(facts: dict[str, Any]) -> dict[str, Any]:
+    """It has the default threshold in the last lesson's report, and the user's target in words alone."""
+    target = None
+    if stated := re.match(r"([AB]PCER) below (\S+)%", facts["operating_point"]):
+        last, (kinds, groups) = facts["provenance"][-1], facts.get("guard", [[], []])
+        built_in = len({group for kind, group in zip(kinds, groups, strict=True) if kind != LIVE})
+        guarded = bool(last["guard"]) and last["guard"][ATTACK][1] > built_in
+        target = {"rate": stated[1], "percent": float(stated[2]), "guarded": guarded}
+    default = facts["provenance"][-1].get("default_threshold", facts["threshold"])
+    return facts | {"default_threshold": default, "target": target}
+
+
+def _state(facts: dict[str, Any], tensors: Weights) -> DetectorState:
+    def named(prefix: str) -> Weights:
+        return {name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)}
+
+    def examples(name: str) -> Examples | None:
+        return Examples(tensors[name].float(), *map(tuple, facts[name])) if name in facts else None
+
+    model, thumbnails = model_from(facts["model"], named("weights/")), named("thumbnails/")
+    if any(model.weights[name].shape != value.shape for name, value in initial_weights(model.network, 0).items()):
+        raise ValueError
+    return DetectorState(
+        model=model,
+        threshold=float(facts["threshold"]),
+        default_threshold=float(facts["default_threshold"]),
+        target=Target(**facts["target"]) if facts["target"] else None,
+        operating_point=facts["operating_point"],
+        guard=examples("guard"),
+        lessons=examples("lessons"),
+        thumbnails={label: as_rows(thumbnails[label].numpy() if thumbnails else []) for label in (LIVE, ATTACK)},
+        provenance=facts["provenance"],
+        origin=named("origin/") or None,
+    )

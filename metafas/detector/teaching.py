@@ -12,7 +12,7 @@ from torch.nn import functional
 from metafas.data.labels import LIVE
 from metafas.detector.examples import Examples, joined
 from metafas.detector.runner import Runner
-from metafas.detector.stored import Contents
+from metafas.detector.stored import DetectorState
 from metafas.errors import InputError
 from metafas.learn.batches import loss_shares
 from metafas.learn.inner_loop import InnerRule, adapt
@@ -43,20 +43,28 @@ def wrong(runner: Runner, weights: Weights, threshold: float, examples: Examples
     return np.asarray((runner.scores(weights, examples.inputs) >= threshold) != examples.live)
 
 
+def forgets(runner: Runner, state: DetectorState, threshold: float, update: Update) -> bool:
+    """Whether an earlier example that was right at this threshold turns wrong."""
+    if not state.lessons:
+        return False
+    before = wrong(runner, state.model.weights, threshold, state.lessons)
+    return bool((wrong(runner, update.weights, update.threshold, state.lessons) & ~before).any())
+
+
 class Teacher:
-    def __init__(self, contents: Contents, runner: Runner, guard: Examples | None, threshold: float) -> None:
-        """`threshold` is where the detector stands before the update, unless its user has moved it."""
-        self._contents, self._runner = contents, runner
-        self.unchanged = Update(contents.model.weights, threshold, 0.0)
-        starts = [
-            self.unchanged[:2],
-            *([(contents.origin, contents.model.unadapted_threshold or 0)] if contents.origin else []),
-        ]
+    """It works at the default threshold, wherever the user's target has put the real one."""
+
+    def __init__(self, state: DetectorState, runner: Runner, guard: Examples | None) -> None:
+        self._state, self._runner = state, runner
+        self.unchanged = Update(state.model.weights, state.default_threshold, 0.0)
+        starts = [(state.model.weights, state.default_threshold)]
+        if state.origin:
+            starts.append((state.origin, state.model.unadapted_threshold or 0))
         self._guard, self._before = guard, [wrong(runner, *start, guard) for start in starts if guard]
 
     def teach(self, support: Support) -> Update:
         """The whole update if it passes. Otherwise the largest share of an anchored one, which may be none of it."""
-        model, adapted = self._contents.model, cache(partial(self._adapted, support))
+        model, adapted = self._state.model, cache(partial(self._adapted, support))
         assert model.threshold is not None
         anchor = bool(self._guard and self._runner.backbone)  # crops would take too long
         for anchored, share in [(False, 1.0), *((anchor, share) for share in SHARES)]:
@@ -64,22 +72,15 @@ class Teacher:
                 name: torch.lerp(model.weights[name], value, share) for name, value in adapted(anchored).items()
             }
             update = Update(weights, (1 - share) * self.unchanged.threshold + share * model.threshold, share)
-            if not self._harms(update) and not self.forgets(update):
+            if not self._harms(update) and not forgets(self._runner, self._state, self.unchanged.threshold, update):
                 return update
         return self.unchanged
-
-    def forgets(self, update: Update) -> bool:
-        """Whether an earlier example that was right turns wrong."""
-        if not (lessons := self._contents.lessons):
-            return False
-        before, after = (wrong(self._runner, *own[:2], lessons) for own in (self.unchanged, update))
-        return bool((after & ~before).any())
 
     def _harms(self, update: Update) -> bool:
         """Whether any kind of guard picture does too much worse than before this lesson, or than before the first."""
         if not self._guard:
             return False
-        after, kinds = wrong(self._runner, *update[:2], self._guard), np.array(self._guard.kinds)
+        after, kinds = wrong(self._runner, update.weights, update.threshold, self._guard), np.array(self._guard.kinds)
         # Any change flips some of the pictures near the threshold: about the root of the errors' count.
         return any(
             after[own].sum() > before[own].sum() + before[own].sum() ** 0.5 + SLACK * own.sum()
@@ -89,7 +90,7 @@ class Teacher:
 
     def _adapted(self, support: Support, anchored: bool) -> Weights:
         """Earlier examples are rehearsed. Each lesson's attacks get an equal part of the attacks' share of the loss."""
-        model, examples = self._contents.model, joined(support.examples, self._contents.lessons)
+        model, examples = self._state.model, joined(support.examples, self._state.lessons)
         assert examples
         attacks = sorted(set(examples.kinds) - {LIVE})
         ways = [0 if kind == LIVE else 1 + attacks.index(kind) for kind in examples.kinds]
@@ -110,7 +111,7 @@ class Teacher:
         """With half of the guard set, to be scored as before any lesson. Its labels are unused, so it stays a test."""
         assert self._guard
         inputs = self._guard.inputs[torch.from_numpy(np.random.default_rng(0).random(len(self._guard.kinds)) < 0.5)]
-        before = self._runner.outputs(self._contents.origin or self._contents.model.weights, inputs).softmax(dim=1)
+        before = self._runner.outputs(self._state.origin or self._state.model.weights, inputs).softmax(dim=1)
         ours = batch._replace(target=functional.one_hot(batch.target, 2).float())
         anchors = Batch(inputs, before, torch.full([len(inputs)], ANCHORING / max(len(inputs), 100)))
         return Batch(*map(torch.cat, zip(ours, anchors, strict=True)))

@@ -24,7 +24,7 @@ class Bench:
 
     def __init__(self, network: NetworkSettings, pool: Pool, compute: Compute, pictures: float = 0) -> None:
         self.compute = compute
-        self.learner = learner_for(network, pool.crop.size, compute.device, pictures=pictures, exact=compute.exact)
+        self.learner = learner_for(network, pool.crop.size, compute.device, pictures=pictures)
         self.feeder = Feeder(pool, network.predicts_depth, compute.device)
 
     def adapted(self, model: Model, episode: Episode, steps: Collection[int]) -> Iterator[Weights]:

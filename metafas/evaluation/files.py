@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from metafas.data.labels import ATTACK, LABEL_COLUMNS, LIVE, UNKNOWN_ATTACK, label_in
-from metafas.errors import InputError
+from metafas.errors import InputError, user_path
 from metafas.evaluation.rates import error_rates
 from metafas.evaluation.roc import auc
 from metafas.evaluation.scores import Scores, scores_of
@@ -25,12 +25,12 @@ def metrics(scores: str | Path, *, threshold: float | None = None, dev: str | Pa
         raise InputError("give a threshold or a development file, not both")
     if threshold is not None and not math.isfinite(threshold):
         raise InputError(f"the threshold is {threshold}; give a finite number")
-    lines = _read(Path(scores))
+    lines = _read(user_path(scores))
     everything = _scores(lines, str(scores))
     if threshold is not None:
         rule = "given"
     elif dev is not None:
-        threshold, rule = equal_error_threshold(_scores(_read(Path(dev)), str(dev))), "development file"
+        threshold, rule = equal_error_threshold(_scores(_read(user_path(dev)), str(dev))), "development file"
     elif "threshold" in lines[0].cells:
         threshold, *others = {number_in(line, "threshold") for line in lines}
         if others:

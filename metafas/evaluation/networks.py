@@ -24,9 +24,10 @@ def evaluate_meta(model: Model, protocol: Protocol, settings: EvaluateSettings, 
     bench, model = _bench(model, protocol, settings, compute), replace(model, inner_steps=settings.inner_steps)
     outcomes = _by_step(bench, model, protocol)
     shown = _depth_by_step(bench, model, protocol, folder) if model.network.predicts_depth else []
-    model = replace(model, unadapted_threshold=outcomes[0].threshold)
+    before, after = protocol.two_way_thresholds(bench.method(model, [0, model.inner_steps]), compute.map)
+    model = replace(model, unadapted_threshold=before, two_way_threshold=after)
     _write(model, outcomes, protocol, folder / "adapted", shown_crops=shown)
-    _write(replace(model, inner_steps=0), {0: outcomes[0]}, protocol, folder / "unadapted")
+    _write(replace(model, inner_steps=0, two_way_threshold=before), {0: outcomes[0]}, protocol, folder / "unadapted")
 
 
 def evaluate_baseline(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,9 @@ class Protocol:
         shape = Shape(episode.attack_ways, shots, settings.queries, episode.same_domain)
         self.validation = held_out(pool, VALIDATION, shape, settings.seed, settings.validation_tasks)
         self.test = held_out(pool, TEST, shape, settings.seed, settings.tasks)
+        self._two_ways = partial(
+            held_out, pool, VALIDATION, shape._replace(attack_ways=1), settings.seed, settings.validation_tasks
+        )
         if self.zero_shot and last_task:
             self.validation, self.test = (with_support(own, pool, last_task) for own in (self.validation, self.test))
         strangers, widened = pool.of(STRANGERS), []
@@ -57,10 +61,23 @@ class Protocol:
 
     def measure(self, method: Method, title: str, mapper: Mapper = map) -> list[Outcome]:
         """An outcome for each row of scores that the method gives an episode."""
-        scores = [np.atleast_2d(own) for own in track(mapper(method, self.episodes), title, len(self.episodes))]
-        if not all(np.isfinite(own).all() for own in scores):
-            raise InputError(f"{title}: adaptation diverged; lower evaluate.inner_steps or the method's inner rate")
+        scores = self._scores(method, self.episodes, title, mapper)
         return [self._outcome(row) for row in zip(*scores, strict=True)]
+
+    def two_way_thresholds(self, method: Method, mapper: Mapper = map) -> list[float]:
+        """A threshold for each row of scores, on validation episodes with one attack way, as a lesson has."""
+        episodes = self._two_ways()
+        scores = self._scores(method, episodes, "fit the detector's threshold", mapper)
+        queries = [episode.query for episode in episodes]
+        return [RULES[self._rule](pooled(map(Trial, queries, row))) for row in zip(*scores, strict=True)]
+
+    def _scores(
+        self, method: Method, episodes: Sequence[Episode], title: str, mapper: Mapper
+    ) -> list[NDArray[np.float64]]:
+        scores = [np.atleast_2d(rows) for rows in track(mapper(method, episodes), title, len(episodes))]
+        if not all(np.isfinite(rows).all() for rows in scores):
+            raise InputError(f"{title}: adaptation diverged; lower evaluate.inner_steps or the method's inner rate")
+        return scores
 
     def write(self, outcome: Outcome, folder: Path, **facts: object) -> None:
         folder.mkdir(exist_ok=True)

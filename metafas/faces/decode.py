@@ -3,7 +3,7 @@
 import io
 import stat
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -15,6 +15,7 @@ from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 from metafas.faces.media import frame_choices, is_hdf5
 from metafas.faces.recording import MAX_PIXELS, Pixels, Recording, UnreadableError, check_size
 
+Media = Path | bytes | Image.Image | Pixels  # a file, its content, or a picture that is already in memory
 Frame = tuple[int, Pixels]  # with its number; a picture is frame 0
 MAX_PICTURE_BYTES = 2**30
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "HEIF", "WEBP", "TIFF", "AVIF")
@@ -22,20 +23,31 @@ _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "HEIF", "WEBP", "TIFF", "AVIF")
 pillow_heif.register_heif_opener()
 
 
-def read_frames(file: Path, rule: str = "all") -> Iterator[Frame]:
+def read_frames(file: Media, rule: str = "all") -> Iterator[Frame]:
     """Every frame that `rule` picks or allows to stand in."""
     return chain.from_iterable(read_choices(file, rule))
 
 
-def read_choices(file: Path, rule: str) -> Iterator[Iterator[Frame]]:
+def read_choices(file: Media, rule: str) -> Iterator[Iterator[Frame]]:
     """For each frame that `rule` picks: that frame and then its stand-ins, which cost nothing if left unread."""
+    with opened(file) as recording:
+        for numbers in frame_choices(rule, recording.length):
+            yield chain([(numbers[0], frame_of(recording, numbers[0]))], _stand_ins(recording, numbers[1:]))
+
+
+@contextmanager
+def opened(file: Media) -> Iterator[Recording]:
+    """With at least one frame. Any fault of the file raises `UnreadableError`."""
     with _explained(), _opened(file) as recording:
         if not recording.length:
             raise UnreadableError("no frames")
-        for numbers in frame_choices(rule, recording.length):
-            if (first := recording.frame(numbers[0])) is None:
-                raise UnreadableError("the video ends early")
-            yield chain([(numbers[0], first)], _stand_ins(recording, numbers[1:]))
+        yield recording
+
+
+def frame_of(recording: Recording, number: int) -> Pixels:
+    if (pixels := recording.frame(number)) is None:
+        raise UnreadableError("the video ends early")
+    return pixels
 
 
 def _stand_ins(recording: Recording, numbers: range) -> Iterator[Frame]:
@@ -57,26 +69,52 @@ def _explained() -> Iterator[None]:
         raise UnreadableError(said if said and "/" not in said else "damaged, or not a picture or video") from None
 
 
-def _opened(file: Path) -> AbstractContextManager[Recording]:
-    if not stat.S_ISREG((facts := file.stat()).st_mode) or not facts.st_size:
+def _opened(file: Media) -> AbstractContextManager[Recording]:
+    if isinstance(file, np.ndarray):
+        return nullcontext(Recording(1, lambda _: file))
+    if isinstance(file, Image.Image):
+        return _borrowed(file)
+    if not (size := len(file) if isinstance(file, bytes) else _size(file)):
         raise UnreadableError("empty")
-    if is_hdf5(file.name):
+    if isinstance(file, Path) and is_hdf5(file.name):
         return _hdf5(file)
     try:
-        return _picture(Image.open(file, formats=_FORMATS), facts.st_size)
+        return _picture_file(Image.open(io.BytesIO(file) if isinstance(file, bytes) else file, formats=_FORMATS), size)
     except UnidentifiedImageError:
         from metafas.faces.video import video  # FFmpeg is slow to load
 
         return video(file)
 
 
+def _size(file: Path) -> int:
+    facts = file.stat()
+    return facts.st_size if stat.S_ISREG(facts.st_mode) else 0
+
+
 @contextmanager
-def _picture(stored: Image.Image, size: int) -> Iterator[Recording]:
+def _picture_file(stored: Image.Image, size: int) -> Iterator[Recording]:
+    with stored:
+        if size > MAX_PICTURE_BYTES:
+            raise UnreadableError(f"a picture of more than {MAX_PICTURE_BYTES >> 20} MB")
+        yield _picture(stored, ours=True)
+
+
+@contextmanager
+def _borrowed(picture: Image.Image) -> Iterator[Recording]:
+    """The caller's own picture, which is left as it was."""
+    frame = picture.tell()
+    try:
+        yield _picture(picture, ours=False)
+    finally:
+        picture.seek(frame)
+
+
+def _picture(stored: Image.Image, *, ours: bool) -> Recording:
     """An animation is a recording. Other formats' further frames are previews or depth maps."""
 
     def upright(number: int) -> Pixels:
         stored.seek(number if length > 1 else stored.tell())
-        picture = stored.copy() if length > 1 else stored
+        picture = stored if ours and length == 1 else stored.copy()
         ImageOps.exif_transpose(picture, in_place=True)
         if picture.mode[0] in "IF":  # Pillow would clip 16 bits at 255, not scale them
             if picture.mode == "F" or not 2**12 <= (values := np.asarray(picture)).max() < 2**16:
@@ -87,12 +125,9 @@ def _picture(stored: Image.Image, size: int) -> Iterator[Recording]:
             picture = to_srgb.apply(picture)
         return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
 
-    with stored:
-        if size > MAX_PICTURE_BYTES:
-            raise UnreadableError(f"a picture of more than {MAX_PICTURE_BYTES >> 20} MB")
-        length = getattr(stored, "n_frames", 1) if stored.format in ("GIF", "PNG", "WEBP", "AVIF") else 1
-        check_size(*stored.size, length)
-        yield Recording(length, upright)
+    length = getattr(stored, "n_frames", 1) if stored.format in ("GIF", "PNG", "WEBP", "AVIF") else 1
+    check_size(*stored.size, length)
+    return Recording(length, upright, 1000 / (stored.info.get("duration") or 100))
 
 
 @lru_cache(8)

@@ -1,29 +1,33 @@
-"""Find a picture's main face, however small, tight or turned it is."""
+"""Find a picture's faces, however small, tight or turned they are, and choose those that count."""
 
 import math
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from metafas.faces.detect import BoxDetector
+from metafas.faces.detect import BoxDetector, Detection
 from metafas.faces.landmarks import MeshFitter
-from metafas.faces.squares import Square, square_around
+from metafas.faces.squares import QUARTER_TURN, Square, square_around
 
-QUARTER_TURN = math.pi / 2
+# Points of the mesh.
 EYE_CORNERS = [33, 263]
+BROWS_EYES_AND_NOSE = [105, 334, 159, 386, 4]
+
 # Neither model is enough alone: the mesh rejects profiles, and the detector accepts cups and upside-down faces.
 # Confidence is the mesh's logit plus this many times the detector's.
 DETECTOR_WEIGHT = 5
 FAINT = -8
 PLAUSIBLE = 2  # above things that are not faces
-LIKELY = 12  # for turned views and tiles, which give many more chances of a false alarm
+LIKELY = 12  # for turned views and scans, which give many more chances of a false alarm
 SURE = 22  # above upside-down faces
-SMALLEST = 0.15
+
+# The narrowest face that counts: so many pixels, and this share of the picture's longer side. Face matchers stop
+# near there. Azure's, for one, takes 36 pixels in a picture of up to 1,920, and proportionally more in a larger one.
+SMALLEST_PIXELS, SMALLEST_SHARE = 32, 1 / 60
 
 
 class Face(NamedTuple):
@@ -32,51 +36,50 @@ class Face(NamedTuple):
     confidence: float
 
 
+def smallest_face(picture: NDArray[np.uint8]) -> float:
+    return max(SMALLEST_PIXELS, SMALLEST_SHARE * max(picture.shape[:2]))
+
+
+def why_unusable(face: Face, picture: NDArray[np.uint8]) -> str | None:
+    """Why no face matcher could use this face, in words for the person at the camera. None if one could."""
+    points = face.points[BROWS_EYES_AND_NOSE, :2]
+    if (points < 0).any() or (points > picture.shape[1::-1]).any():
+        return "the face is cut off by the edge of the picture; move to the middle"
+    if face.box.side < smallest_face(picture):
+        return "the face is too small; come closer"
+    return None
+
+
 class FaceFinder:
-    """Threads may share one."""
+    """Pictures are RGB. Threads may share one finder."""
 
     def __init__(self, models: Path) -> None:
         self._detect, self._fit = BoxDetector(models), MeshFitter(models)
 
     def __call__(self, picture: NDArray[np.uint8]) -> Face | None:
-        """The largest face in an RGB picture, if there is one."""
-        return _Search(picture, self._detect, self._fit).main()
+        """The first face that `choose` would give, at less cost."""
+        search = _Search(picture, self._detect, self._fit)
+        main = search.main()
+        return _usable(search.every(), picture)[0] if main and why_unusable(main, picture) else main
 
-    def every(self, picture: NDArray[np.uint8], *, small: bool = False) -> list[Face]:
-        """The main face first, and then each other, however it is turned.
+    def choose(self, picture: NDArray[np.uint8], box: Square | None = None) -> list[Face]:
+        """The faces that count: each that a face matcher could use, the main one first, or else the one in `box`.
 
-        Others must be wider than `SMALLEST` of the picture's longer side, unless `small` ones are asked for.
+        Where there are faces but none is usable, it gives the main one, and `why_unusable` says what is wrong.
         """
-        search, whole = _Search(picture, self._detect, self._fit), square_around(picture)
-        if not (main := search.main()):
-            return []
-        kept = [main]
+        if box:
+            return [face] if (face := self._within(picture, box)) else []
+        return _usable(_Search(picture, self._detect, self._fit).every(), picture)
 
-        def is_new(box: Square) -> bool:
-            apart = all(math.dist(box[:2], other.box[:2]) > max(box.side, other.box.side) / 2 for other in kept)
-            return apart and (small or box.side > SMALLEST * whole.side)
-
-        views = _turned(whole) + (list(_tiles(whole, 2)) if small else [])
-        for face in chain(search.faces([whole], PLAUSIBLE, is_new), search.faces(views, LIKELY, is_new)):
-            kept.append(face)  # one at a time, since `is_new` reads them
-        return kept
-
-    def faint(self, picture: NDArray[np.uint8]) -> list[Face]:
+    def faint(self, picture: NDArray[np.uint8]) -> Face | None:
         """The largest face on weaker evidence, for a picture that the user says has one."""
-        return list(islice(_Search(picture, self._detect, self._fit).faces([square_around(picture)], FAINT), 1))
-
-    def within(self, picture: NDArray[np.uint8], box: Square) -> Face | None:
-        """The largest face whose centre is in `box`."""
-        faces = _Search(picture, self._detect, self._fit).faces([box.grown(2)], PLAUSIBLE)
-        return next(
-            (face for face in faces if max(abs(face.box.x - box.x), abs(face.box.y - box.y)) < box.side / 2), None
-        )
+        return _Search(picture, self._detect, self._fit).largest(square_around(picture), FAINT)
 
     def at(self, picture: NDArray[np.uint8], box: Square) -> Face | None:
         """The face that an annotation puts at `box`, if either model sees one there."""
         if box.side > 2 * max(picture.shape):
             return None
-        face = self.within(picture, box) or self.known(picture, box)
+        face = self._within(picture, box) or self.known(picture, box)
         return face if face.confidence > 0 else None
 
     def known(self, picture: NDArray[np.uint8], box: Square) -> Face:
@@ -84,23 +87,58 @@ class FaceFinder:
         mesh = self._fit(picture, box)
         return Face(box, mesh.points, mesh.logit)
 
+    def _within(self, picture: NDArray[np.uint8], box: Square) -> Face | None:
+        """The largest face whose centre is in `box`."""
+        search = _Search(picture, self._detect, self._fit)
+        for face in search.confirmed(search.detect(box.grown(2)), PLAUSIBLE):
+            if max(abs(face.box.x - box.x), abs(face.box.y - box.y)) < box.side / 2:
+                return face
+        return None
+
+
+def _usable(faces: list[Face], picture: NDArray[np.uint8]) -> list[Face]:
+    return [face for face in faces if not why_unusable(face, picture)] or faces[:1]
+
 
 class _Search:
     """In one picture. It looks at no view and no box twice."""
 
     def __init__(self, picture: NDArray[np.uint8], detect: BoxDetector, fit: MeshFitter) -> None:
         self._whole = square_around(picture)
-        self._detect, self._fit = cache(partial(detect, picture)), cache(partial(fit, picture))
+        self._turned = [self._whole._replace(angle=turns * QUARTER_TURN) for turns in (1, 2, 3)]
+        self.detect, self._fit = cache(partial(detect, picture)), cache(partial(fit, picture))
+        self._scan = partial(detect.scan, picture, smallest_face(picture))
+        self._scans: dict[float, list[Detection]] = {}
 
     def main(self) -> Face | None:
         face = self._anywhere()
         if face and face.box.angle:  # look again with the face upright, as boxes are otherwise off centre
-            return self._largest([self._whole._replace(angle=face.box.angle)], PLAUSIBLE) or face
+            return self.largest(self._whole._replace(angle=face.box.angle), PLAUSIBLE) or face
         return face
 
-    def faces(self, views: list[Square], floor: float, wanted: Callable[[Square], bool] = bool) -> Iterator[Face]:
-        """From the largest down."""
-        detections = [detection for view in views for detection in self._detect(view)]
+    def every(self) -> list[Face]:
+        """The main face, other large ones however they are turned, and small ones that stand as the main one does."""
+        if not (main := self.main()):
+            return []
+        faces = [main]
+
+        def is_new(box: Square) -> bool:
+            return not any(_same_face(box, face.box) for face in faces)
+
+        turned = [detection for view in self._turned for detection in self.detect(view)]
+        small = self._small(0) + (self._small(main.box.angle) if main.box.angle else [])
+        for detections, floor in ((self.detect(self._whole), PLAUSIBLE), (turned + small, LIKELY)):
+            for face in self.confirmed(detections, floor, is_new):
+                faces.append(face)  # one at a time, since `is_new` reads them
+        return faces
+
+    def largest(self, view: Square, floor: float) -> Face | None:
+        return next(self.confirmed(self.detect(view), floor), None)
+
+    def confirmed(
+        self, detections: list[Detection], floor: float, wanted: Callable[[Square], bool] = bool
+    ) -> Iterator[Face]:
+        """Those whose confidence reaches `floor`, from the largest down."""
         for box, logit in sorted(detections, key=lambda detection: -detection.box.side):
             if not wanted(box):
                 continue
@@ -111,30 +149,27 @@ class _Search:
                 yield Face(box._replace(angle=turns * QUARTER_TURN), mesh.points, confidence)
 
     def _anywhere(self) -> Face | None:
-        face = self._largest([self._whole], PLAUSIBLE)
+        face = self.largest(self._whole, PLAUSIBLE)
         if face and face.confidence >= SURE:
             return face
         # It may be a tight crop, or lie on its side or upside down.
-        padded = self._largest([self._whole.grown(1.6)], PLAUSIBLE)
-        turned = [self._largest([view], LIKELY) for view in _turned(self._whole)]
+        padded = self.largest(self._whole.grown(1.6), PLAUSIBLE)
+        turned = [self.largest(view, LIKELY) for view in self._turned]
         if faces := list(filter(None, [face, padded, *turned])):
             return max(faces, key=lambda face: face.confidence)
-        return next(filter(None, (self._largest(list(_tiles(self._whole, parts)), LIKELY) for parts in (2, 4))), None)
+        return next(self.confirmed(self._small(0), LIKELY), None)
 
-    def _largest(self, views: list[Square], floor: float) -> Face | None:
-        return next(self.faces(views, floor), None)
+    def _small(self, angle: float) -> list[Detection]:
+        """A scan's boxes are rough, so each is found again in a view of its own."""
+        if angle not in self._scans:
+            self._scans[angle] = []
+            for rough in self._scan(angle):
+                again = self.detect(rough.box._replace(angle=angle).grown(3))
+                self._scans[angle].append(next((each for each in again if _same_face(each.box, rough.box)), rough))
+        return self._scans[angle]
 
 
-def _turned(view: Square) -> list[Square]:
-    return [view._replace(angle=turns * QUARTER_TURN) for turns in (1, 2, 3)]
-
-
-def _tiles(whole: Square, parts: int) -> Iterator[Square]:
-    """Squares of 1/`parts` of the picture's longer side, which cover it and overlap by half."""
-    side = whole.side / parts
-
-    def centres(length: float) -> list[float]:
-        count = max(1, math.ceil(2 * length / side) - 1)
-        return [length * (index + 1) / (count + 1) for index in range(count)]
-
-    return (Square(x, y, side) for y in centres(2 * whole.y) for x in centres(2 * whole.x))
+def _same_face(one: Square, other: Square) -> bool:
+    """Two boxes of very different sizes are two faces even if they overlap, as with a photo held before the chin."""
+    small, large = sorted((one.side, other.side))
+    return math.dist(one[:2], other[:2]) <= large / 2 and small > large / 2.5

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from metafas.errors import InputError, plain_errors
+from metafas.errors import InputError, plain_errors, refuse_unless_writable
 from metafas.progress import say
 
 FOLDER_VARIABLE = "METAFAS_FACE_MODELS"
@@ -48,11 +48,12 @@ def _faulty(folder: Path) -> list[str]:
 
 
 def _fetch(folder: Path) -> None:
+    refuse_unless_writable(folder, "the face models", FOLDER_VARIABLE)
     say(f"Fetching the face models (35 MB) into {folder}")
-    folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         command = [sys.executable, "-m", "pip", *_DOWNLOAD.split(), "--python-version", "3.11", "--dest", scratch]
-        pip = subprocess.run(command, capture_output=True, text=True, check=False)
+        environment = os.environ | {"TMPDIR": scratch}  # a container may have nowhere else to write
+        pip = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
         if pip.returncode:
             raise InputError(
                 f"pip could not download the face models. Without a network, copy them from another machine "

@@ -17,6 +17,7 @@ class UnreadableError(Exception):
 class Recording(NamedTuple):
     length: int
     frame: Callable[[int], Pixels | None]  # by rising number; None if the file ends before it
+    rate: float = 30  # frames a second
 
 
 def check_size(width: int, height: int, frames: int = 1) -> None:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+QUARTER_TURN = math.pi / 2
 MOST_SAMPLED = 4096  # pixels a side, so that a wide margin in a huge picture takes little memory
 
 

@@ -1,5 +1,6 @@
 """Read chosen frames of a video, decoding only what they need."""
 
+import io
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -26,7 +27,7 @@ class _Packet(NamedTuple):
 
 
 @contextmanager
-def video(file: Path) -> Iterator[Recording]:
+def video(file: Path | bytes) -> Iterator[Recording]:
     try:
         with _open(file) as container:
             if not container.streams.video:
@@ -42,31 +43,44 @@ def video(file: Path) -> Iterator[Recording]:
             check_size(stream.codec_context.width, stream.codec_context.height, len(packets))
             if _short_of_its_segment(file) or (packets and packets[-1].partial and container.format.name != "mpegts"):
                 raise UnreadableError("the video ends early")
+            rate = float(stream.average_rate or 30)
         with closing(_Reader(file, packets)) as reader:
-            yield Recording(sum(not packet.hidden for packet in packets), reader.frame)
+            yield Recording(sum(not packet.hidden for packet in packets), reader.frame, rate)
     except av.FFmpegError:
         raise UnreadableError("damaged, or not a picture or video") from None
 
 
-def _open(file: Path) -> InputContainer:
-    return av.open(file.absolute(), metadata_errors="ignore", container_options={"format_whitelist": _CONTAINERS})
+def _open(file: Path | bytes) -> InputContainer:
+    source = io.BytesIO(file) if isinstance(file, bytes) else file.absolute()
+    return av.open(source, "r", metadata_errors="ignore", container_options={"format_whitelist": _CONTAINERS})
 
 
-def _short_of_its_segment(file: Path) -> bool:
+def _short_of_its_segment(file: Path | bytes) -> bool:
     """Matroska states its length, unless it was streamed, and FFmpeg reads half of one without complaint."""
-    with file.open("rb") as stream:
+    with io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream:
         before, _, after = stream.read(128).partition(b"\x18\x53\x80\x67")
+        size = stream.seek(0, io.SEEK_END)
     if not before.startswith(b"\x1a\x45\xdf\xa3") or not after:
         return False
     width = 9 - after[0].bit_length()
     unknown = (1 << 7 * width) - 1
-    return file.stat().st_size < int.from_bytes(after[:width]) & unknown < unknown
+    return size < int.from_bytes(after[:width]) & unknown < unknown
+
+
+def _as_shown(pixels: Pixels, frame: av.VideoFrame) -> Pixels:
+    """Turn and mirror a frame by its display matrix, which sends the point (x, y) to (a x + c y, b x + d y)."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return pixels
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    if abs(b) > abs(a):
+        pixels, a, d = pixels.transpose(1, 0, 2), c, b
+    return pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
 
 
 class _Reader:
     """It jumps to the last key frame before the one wanted, and passes over frames to which none refers."""
 
-    def __init__(self, file: Path, packets: list[_Packet]) -> None:
+    def __init__(self, file: Path | bytes, packets: list[_Packet]) -> None:
         self._file, self._converter, self._wanted = file, VideoReformatter(), 0
         self._container = container = _open(file)
         self._aspect = container.streams.video[0].sample_aspect_ratio or 1
@@ -91,7 +105,7 @@ class _Reader:
             return None
         check_size(width := max(1, round(frame.width * self._aspect)), frame.height)  # with square pixels
         pixels = self._converter.reformat(frame, width, format="rgb24").to_ndarray()
-        return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)), dtype=np.uint8)
+        return np.ascontiguousarray(_as_shown(np.asarray(pixels, np.uint8), frame))
 
     def close(self) -> None:
         """Frees the decoder's frames now, and not when the garbage is next collected."""

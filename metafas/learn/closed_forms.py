@@ -31,6 +31,9 @@ def with_closed_forms(network: nn.Module) -> nn.Module:
 
 
 def _convolve(layer: nn.Conv2d, x: Tensor) -> Any:
+    # A kernel that is computed from the weights, as under spectral norm, needs its gradient's real value.
+    if x.ndim != 4 or not all(value is None or value.is_leaf for value in (layer.weight, layer.bias)):
+        return nn.Conv2d.forward(layer, x)
     geometry = layer.stride, layer.padding, layer.dilation, False, [0, 0], layer.groups
     return _Convolve.apply(x, layer.weight, layer.bias, geometry)
 
@@ -81,7 +84,8 @@ class _ConvolveBack(Function):
         ctx.geometry = geometry
         ctx.set_materialize_grads(False)
         of_x = aten.convolution_backward(g, x, kernel, None, *geometry, [True, False, False])[0] if wanted[0] else None
-        return of_x, torch.empty_like(kernel) if wanted[1] else None, g.new_empty(len(kernel)) if wanted[2] else None
+        unread = g.new_zeros(())
+        return of_x, unread.expand_as(kernel) if wanted[1] else None, unread.expand(len(kernel)) if wanted[2] else None
 
     @staticmethod
     def backward(ctx: Any, u: Tensor | None, a: Tensor | None, b: Tensor | None) -> Any:

@@ -21,8 +21,8 @@ _KEEP_FREED_MEMORY = {-1: 2**30, -2: 2**26, -3: 2**25}  # glibc's M_TRIM_THRESHO
 class Compute:
     """A device, the cores that independent tasks are spread over, and the other processes that share them."""
 
-    def __init__(self, device: str, cores: int, *, exact: bool = False) -> None:
-        self.device, self.exact, joined = _device(device), exact, distributed.is_initialized()
+    def __init__(self, device: str, cores: int) -> None:
+        self.device, joined = _device(device), distributed.is_initialized()
         self.rank, self.processes = (distributed.get_rank(), distributed.get_world_size()) if joined else (0, 1)
         if joined:
             cores = max(1, cores // int(os.environ["LOCAL_WORLD_SIZE"]))
@@ -33,6 +33,7 @@ class Compute:
         self._enter()
         self._pool = ThreadPoolExecutor(self.lanes, initializer=self._enter)
         torch.backends.cudnn.deterministic = True
+        torch.backends.cudnn.allow_tf32 = False  # by default, some GPUs round float32 to ten bits in convolutions
         if platform.libc_ver()[0] == "glibc":  # it would hand each pass's memory back, and fault it in again
             for option, value in _KEEP_FREED_MEMORY.items():
                 ctypes.CDLL(None).mallopt(option, value)

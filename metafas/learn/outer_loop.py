@@ -1,6 +1,6 @@
 """The optimiser's loop, for meta-training and for supervised training alike."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, Generic, TypeVar
 
 import torch
@@ -9,7 +9,7 @@ from torch.optim.adam import adam
 
 from metafas.learn.compute import Compute
 from metafas.learn.step_sizes import is_step_size
-from metafas.models.network import FIXED, Weights
+from metafas.models.network import Weights
 
 T = TypeVar("T")
 CLIP = 10.0  # each element of the gradient, as the authors do
@@ -26,10 +26,11 @@ class OuterLoop(Generic[T]):
         rate: float,
         compute: Compute,
         penalty: float = 0.0,
+        frozen: Collection[str] = (),
     ) -> None:
         self._gradient, self._rate, self._compute = gradient, rate, compute
         self._weights = {name: weights[name].to(compute.device) for name in sorted(weights)}
-        self._learned = {name: value for name, value in self._weights.items() if FIXED not in name}
+        self._learned = {name: value for name, value in self._weights.items() if name not in frozen}
         flat = torch.cat([value.flatten() for value in self._learned.values()])
         self._decay = torch.cat(
             [

@@ -20,29 +20,38 @@ class Passes:
 
     def __init__(self, network: Network, layout: torch.memory_format, reduced: torch.dtype | None) -> None:
         self._network, self._layout, self._reduced, self._local = network, layout, reduced, threading.local()
+        # Whether layers share a weight. Looking for that in every pass would be slow.
+        self._tied = len(dict(network.named_parameters(remove_duplicate=False))) > len(dict(network.named_parameters()))
 
     def outputs(self, names: Names, inputs: Tensor, *weights: Tensor) -> Sequence[Tensor]:
         return [self._forward("plain", names, inputs, weights)]
 
     def gradient(self, names: Names, inputs: Tensor, target: Tensor, share: Tensor, *weights: Tensor) -> list[Tensor]:
         """The loss, and then its gradient."""
-        leaves = [value.detach().requires_grad_() for value in weights]
+        leaves = self._leaves(weights)
         loss = self._loss("plain", names, inputs, target, share, leaves)
-        return [loss.detach(), *torch.autograd.grad(loss, leaves, materialize_grads=True)]
+        slopes = torch.autograd.grad(loss, leaves, materialize_grads=True)
+        return [loss.detach(), *(slope.to(share.dtype) for slope in slopes)]
 
     def product(self, names: Names, inputs: Tensor, target: Tensor, share: Tensor, *both: Tensor) -> Sequence[Tensor]:
         """The loss's Hessian times a vector. `both` is the weights and then the vector."""
-        leaves, vector = [value.detach().requires_grad_() for value in both[: len(names)]], both[len(names) :]
+        leaves, vector = self._leaves(both[: len(names)]), both[len(names) :]
         loss = self._loss("curved", names, inputs, target, share, leaves)
         slopes = torch.autograd.grad(loss, leaves, create_graph=True, allow_unused=True)
-        curved = [pair for pair in zip(slopes, vector, strict=True) if pair[0] is not None and pair[0].requires_grad]
+        curved = [
+            (slope, direction.to(slope.dtype))
+            for slope, direction in zip(slopes, vector, strict=True)
+            if slope is not None and slope.requires_grad
+        ]
         slopes, vector = zip(*curved, strict=True)
-        return torch.autograd.grad(slopes, leaves, vector, materialize_grads=True)
+        return [part.to(share.dtype) for part in torch.autograd.grad(slopes, leaves, vector, materialize_grads=True)]
+
+    def _leaves(self, weights: Sequence[Tensor]) -> list[Tensor]:
+        return [weight.detach().to(self._reduced or weight.dtype).requires_grad_() for weight in weights]
 
     def _loss(
         self, kind: str, names: Names, inputs: Tensor, target: Tensor, share: Tensor, weights: Sequence[Tensor]
     ) -> Tensor:
-        weights = [value.to(self._reduced) for value in weights] if self._reduced else weights
         output = self._forward(kind, names, inputs, weights).to(share.dtype)
         return (self._network.losses(output, target) * share).sum()
 
@@ -53,5 +62,7 @@ class Passes:
             setattr(self._local, kind, with_closed_forms(network) if kind == "curved" else network)
         if (inputs := as_inputs(inputs)).ndim == 4:
             inputs = inputs.to(weights[0].dtype, memory_format=self._layout)
-        output: Tensor = functional_call(network, dict(zip(names, weights, strict=True)), (inputs,), tie_weights=False)
+        output: Tensor = functional_call(
+            network, dict(zip(names, weights, strict=True)), (inputs,), tie_weights=self._tied
+        )
         return output

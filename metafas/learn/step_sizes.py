@@ -4,7 +4,7 @@ import torch
 
 from metafas.models.network import Network, Weights
 
-_EACH, _ALPHA, _GAMMA = "step:", "step_alpha:", "step_gamma:"  # no parameter's name has a colon
+_EACH, _ALPHA, _GAMMA = "step:", "step_alpha:", "step_gamma:"  # no network's own layer is named so
 
 
 def with_step_sizes(weights: Weights, kind: str, rate: float) -> Weights:
@@ -18,7 +18,7 @@ def with_step_sizes(weights: Weights, kind: str, rate: float) -> Weights:
 
 
 def is_step_size(name: str) -> bool:
-    return ":" in name
+    return name.startswith((_EACH, _ALPHA, _GAMMA))
 
 
 def has_step_sizes(weights: Weights) -> bool:

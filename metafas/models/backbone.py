@@ -7,11 +7,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from metafas.models.dinov2 import PATCH, WIDTH, Embedding, Frozen, Layer, pretrained
-from metafas.models.network import FIXED, Weights
+from metafas.models.network import Weights
 from metafas.settings.network import View
 
 LENGTH = 8.0  # of a standardised feature vector
 DAMPED = 12  # directions
+STATISTICS = ("body.fixed_centre", "body.fixed_spread", "body.fixed_common")  # the weights of `Standardise`
 
 
 class Backbone(nn.Module):
@@ -24,14 +25,12 @@ class Backbone(nn.Module):
         depth = max(layer for view in views for layer in view.layers)
         self.layers = nn.ModuleList(Layer(weights, f"encoder.layer.{number}.") for number in range(depth))
 
-    def on(self, device: torch.device) -> "Backbone":
-        """Itself, set up to run quickly there. After this it cannot be exported."""
-        if device.type == "cpu" and torch.backends.mkldnn.is_available():
-            for layer in self.modules():
-                if isinstance(layer, Frozen):
-                    layer.pack((self.views[0].size // PATCH) ** 2 + 1)
-            return self
-        return self.to(device)
+    def on(self, device: torch.device, precision: str) -> "Backbone":
+        """Itself, set up to run quickly there with its linear layers in this precision. Then it cannot be exported."""
+        for layer in self.to(device).modules():
+            if isinstance(layer, Frozen):
+                layer.pack((self.views[0].size // PATCH) ** 2 + 1, getattr(torch, precision))
+        return self
 
     def forward(self, pixels: Tensor) -> Tensor:
         features, side = [], int(pixels.shape[-1])
@@ -56,12 +55,12 @@ class Standardise(nn.Module):
     def __init__(self, views: Sequence[View]) -> None:
         super().__init__()
         self.out_features = count = 2 * WIDTH * sum(len(view.layers) for view in views)
-        starts = {"centre": torch.zeros(count), "spread": torch.ones(count), "common": torch.zeros(DAMPED, count)}
-        for name, start in starts.items():
-            self.register_parameter(FIXED + name, nn.Parameter(start))
+        self.fixed_centre = nn.Parameter(torch.zeros(count))
+        self.fixed_spread = nn.Parameter(torch.ones(count))
+        self.fixed_common = nn.Parameter(torch.zeros(DAMPED, count))
 
     def forward(self, features: Tensor) -> Tensor:
-        centre, spread, common = (getattr(self, FIXED + name).detach() for name in ("centre", "spread", "common"))
+        centre, spread, common = self.fixed_centre.detach(), self.fixed_spread.detach(), self.fixed_common.detach()
         standard = (features - centre) / spread
         return LENGTH * functional.normalize(standard - standard @ common.T @ common, dim=1)
 
@@ -73,5 +72,5 @@ def standardised(weights: Weights, features: Tensor) -> Weights:
     variances, directions = (own.flip(-1) for own in torch.linalg.eigh(standard.T @ standard))
     # Each is brought down to the variance of the first that is left alone.
     kept = (variances[DAMPED].clamp(min=1) / variances[:DAMPED].clamp(min=1)).sqrt()
-    statistics = {"centre": centre, "spread": spread, "common": (directions[:, :DAMPED] * (1 - kept).sqrt()).T}
-    return weights | {f"body.{FIXED}{name}": value.contiguous() for name, value in statistics.items()}
+    common = (directions[:, :DAMPED] * (1 - kept).sqrt()).T.contiguous()
+    return weights | dict(zip(STATISTICS, (centre, spread, common), strict=True))

@@ -1,5 +1,6 @@
 """The first layers of DINOv2 (Oquab et al., 2023; Apache 2.0), frozen, from the model hub or from a folder."""
 
+import errno
 import hashlib
 import math
 import os
@@ -11,7 +12,7 @@ from safetensors.torch import load
 from torch import Tensor, nn
 from torch.nn import functional
 
-from metafas.errors import InputError
+from metafas.errors import InputError, refuse_unless_writable
 from metafas.models.precision import has_bfloat16
 
 NAME, REVISION, FILE = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056", "model.safetensors"
@@ -28,11 +29,18 @@ def pretrained() -> dict[str, Tensor]:
 
 
 def _from_hub() -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
-    try:  # with a commit as the revision, a file that is in the cache needs no network
+    if isinstance(cached := try_to_load_from_cache(NAME, FILE, revision=REVISION), str):
+        return Path(cached)
+    refuse_unless_writable(Path(constants.HF_HUB_CACHE), f"{NAME} (88 MB)", "HF_HOME")
+    try:
         return Path(hf_hub_download(NAME, FILE, revision=REVISION))
-    except OSError:
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES):
+            raise InputError(
+                f"{NAME} (88 MB) could not be stored ({error.strerror}); name another folder in HF_HOME"
+            ) from None
         raise InputError(
             f"{NAME} (88 MB) could not be downloaded. Without a network, copy its {FILE} from another machine "
             f"and name that folder in {FOLDER_VARIABLE}"
@@ -50,14 +58,16 @@ class Frozen(nn.Module):
         self.register_buffer("weight", weight)
         self.register_buffer("bias", bias)
 
-    def pack(self, tokens: int) -> None:
-        """Lay the weights out for oneDNN, which halves the time of so few tokens. So does bfloat16 hardware."""
-        kind = torch.bfloat16 if has_bfloat16(self.weight.device) else torch.float32
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.to(kind), tokens)
+    def pack(self, tokens: int, kind: torch.dtype) -> None:
+        """On a processor, lay the weights out for oneDNN, which halves the time of so few tokens."""
+        self.weight = self.weight.to(kind)
+        usable = kind == torch.float32 or has_bfloat16(self.weight.device)
+        if self.weight.is_cpu and torch.backends.mkldnn.is_available() and usable:
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, tokens)
 
     def forward(self, tokens: Tensor) -> Tensor:
         if not self.weight.is_mkldnn:
-            return functional.linear(tokens, self.weight, self.bias)
+            return functional.linear(tokens.to(self.weight.dtype), self.weight).float() + self.bias
         product = torch.ops.mkldnn._linear_pointwise(
             tokens.to(self.weight.dtype), self.weight, self.bias, "none", [], ""
         )

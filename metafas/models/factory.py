@@ -4,7 +4,7 @@ import torch
 from torch import nn
 
 from metafas.models.alexnet import AlexNet
-from metafas.models.backbone import Standardise
+from metafas.models.backbone import STATISTICS, Standardise
 from metafas.models.classifier import Classifier, cross_entropies
 from metafas.models.custom import CustomDepth, custom_body, imported
 from metafas.models.depth_network import depth_losses, squared_errors
@@ -26,7 +26,10 @@ def build_network(settings: NetworkSettings) -> Network:
     if settings.predicts_depth:
         return CustomDepth(body, loss)
     assert isinstance(body.out_features, int)
-    return Classifier(body, body.out_features, settings.fixed_ways, loss)
+    network = Classifier(body, body.out_features, settings.fixed_ways, loss)
+    if settings.views:
+        network.frozen = frozenset(STATISTICS)
+    return network
 
 
 def _body(settings: NetworkSettings, seed: int) -> nn.Module:

@@ -7,7 +7,6 @@ from torch import Tensor, nn
 
 from metafas.errors import InputError
 
-FIXED = "fixed_"  # in the name of a weight that is set from the data, and not learned
 Weights = dict[str, Tensor]
 Loss = Callable[[Tensor, Tensor], Tensor]  # from outputs and targets, one value per picture
 # Networks take RGB as (value - PIXEL_CENTRE) / PIXEL_SCALE, channels first.
@@ -16,6 +15,8 @@ PIXEL_CENTRE, PIXEL_SCALE = 127.5, 128.0
 
 class Network(nn.Module):
     """A network with its loss and its score. Its output for a picture depends on that picture alone."""
+
+    frozen: frozenset[str] = frozenset()  # the names of weights that are set from the data, and never learned
 
     def __init__(self, loss: Loss) -> None:
         super().__init__()

@@ -23,10 +23,14 @@ class _Block(nn.Module):
             narrow = _unit(inputs, inside, 1), nn.ReLU(), _unit(inside, inside, 3, stride), nn.ReLU()
             self.body = nn.Sequential(*narrow, _unit(inside, outputs, 1))
         self.rectify = nn.ReLU()
-        self.shortcut = nn.Identity() if (inputs, stride) == (outputs, 1) else _unit(inputs, outputs, 1, stride)
+        self.shortcut = nn.Identity() if (inputs, stride) == (outputs, 1) else _unit(inputs, outputs, 1)
+        self.stride = stride
 
     def forward(self, features: Tensor) -> Tensor:
-        return cast(Tensor, self.rectify(self.body(features) + self.shortcut(features)))
+        # This equals a stride in the shortcut's 1 × 1 convolution. With one, oneDNN's gradient of the kernel writes
+        # past its buffer if the channels come last and are fewer than a vector holds.
+        sampled = features[..., :: self.stride, :: self.stride]
+        return cast(Tensor, self.rectify(self.body(features) + self.shortcut(sampled)))
 
 
 class ResNet(nn.Module):

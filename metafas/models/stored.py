@@ -29,10 +29,12 @@ class Model:
     # How it adapts. Meta-training sets these, and evaluation sets those that it tested.
     inner_rate: float = 0.0
     inner_steps: int = 0
-    live_share: float = 0.5  # of the support loss
+    live_share: float = 0.5  # of the loss, whatever the number of attack ways
     last_task: Sequence[int] = ()  # the crops of the last training task's support, which zero-shot testing adapts on
     threshold: float | None = None  # fitted on validation episodes after that adaptation
-    unadapted_threshold: float | None = None  # of a meta-learner, and before it
+    # A detector learns from one live and one attack way, so its thresholds are fitted on episodes of that shape.
+    unadapted_threshold: float | None = None  # before any adaptation
+    two_way_threshold: float | None = None  # after it; version 1 has none
 
 
 def untrained(network: NetworkSettings, crop: CropSettings, seed: int, *, synthetic: bool) -> Model:

@@ -48,6 +48,7 @@ LATER = flat(
 OURS = flat(
     {
         "split": {"frames": 30},
+        "network": {name: {"precision": "bfloat16"} for name in _SUPERVISED},
         "compare": {"baselines": {"depth": ["dr", "fas_td_sf"], "classifier": ["cs", "alexnet"]}},
         "meta_train": {name: {"validations": 20, "validation_tasks": 50} for name in ("dr", "cs")},
         "evaluate": {"validation_tasks": 100, "fine_tune_rates": [1e-4, 1e-3, 1e-2]},

@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from metafas.data.copies import copies, near_copies
+from metafas.data.copies import find_copies
 from metafas.data.groups import grouped
 from metafas.data.placements import ZERO_SHOT
 from metafas.data.pool import load_pool
@@ -78,6 +78,7 @@ def _fold(
     if faces:
         contact_sheet(pool).save(sheet := io.BytesIO(), "png")
         images["faces"] = _embedded(sheet.getvalue(), "png")
+    copies = find_copies(pool, output("crop"))
     mapped = [r for r in own if r.first.get("shown_crops") and r.shots == max(titles)]
     return {
         "number": number,
@@ -86,10 +87,7 @@ def _fold(
         "images": images,
         "depth_maps": [_embedded(depth_chart(r, titles[r.shots], pool, faces=faces), "svg+xml") for r in mapped],
         "sets": count_sets(pool),
-        "copies": {
-            "show the very same picture": list(copies(pool)),
-            "look alike": list(near_copies(pool, output("crop"))),
-        },
+        "copies": {"show the very same picture": copies.certain, "look alike": copies.possible},
         "lost": pool.lost[:SKIPS_SHOWN],
         "lost_count": len(pool.lost),
     }

@@ -16,7 +16,18 @@ T = TypeVar("T")
 PARAMS = Path("params.yaml")
 MAX_BYTES = 2**20
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-_CHOICES = {"datasets", "benchmark", "frames", "source", "name", "output", "loss", "step_size", "threshold"}
+_CHOICES = {
+    "datasets",
+    "benchmark",
+    "frames",
+    "source",
+    "name",
+    "output",
+    "loss",
+    "precision",
+    "step_size",
+    "threshold",
+}
 
 
 def load(kind: type[T], key: str = "", file: Path = PARAMS) -> T:

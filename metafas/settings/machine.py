@@ -18,7 +18,6 @@ class Machine(Section):
     device: str = "auto"
     workers: int | None = limited(None, ge=1)
     processes: int | None = limited(None, ge=1, le=64)  # that share meta-training; by default one for each GPU
-    float32: bool = False  # even where bfloat16 is quicker
 
     @property
     def cores(self) -> int:

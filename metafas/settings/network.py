@@ -33,6 +33,8 @@ class NetworkSettings(Section):
     views: tuple[View, ...] = ()  # of the backbone
     output: Literal["depth", "features"] | None = None  # what a custom network returns
     loss: str | None = None  # by default, the paper's for this kind of network
+    # Of derivatives, and of a backbone's features. Weights, their sums and scores are always float32.
+    precision: Literal["float32", "bfloat16"] = "float32"
     # Classifiers only: learn one output for each of this many ways, as the paper does.
     fixed_ways: int | None = limited(None, ge=2)
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from metafas.errors import InputError
 
-VERSION = 1
+# A format's version is 1 unless it is named here. Every earlier version is read too.
+VERSIONS = {"model": 2}  # adds network.precision and two_way_threshold, which have defaults
 
 
 def damaged(file: Path) -> InputError:
@@ -18,7 +19,7 @@ def write_json(file: Path, value: object) -> None:
 
 
 def write_stamp(folder: Path, kind: str, **facts: object) -> None:
-    write_json(folder / "meta.json", {"format": f"metafas.{kind}", "version": VERSION, **facts})
+    write_json(folder / "meta.json", {"format": f"metafas.{kind}", "version": VERSIONS.get(kind, 1), **facts})
 
 
 def read_stamp(folder: Path, kind: str) -> dict[str, Any]:
@@ -33,6 +34,8 @@ def read_stamp(folder: Path, kind: str) -> dict[str, Any]:
         raise damaged(file) from None
     if found != f"metafas.{kind}":
         raise InputError(f"{folder} holds {found}, not metafas.{kind}")
-    if version != VERSION:
-        raise InputError(f"{folder} has format version {version}, and this metafas reads {VERSION}; upgrade metafas")
+    if version not in range(1, (newest := VERSIONS.get(kind, 1)) + 1):
+        raise InputError(
+            f"{folder} has format version {version}, and this metafas reads up to {newest}; upgrade metafas"
+        )
     return facts

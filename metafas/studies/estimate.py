@@ -71,10 +71,10 @@ def estimate() -> list[Need]:
             START + labelling / machine.cores,
         ),
     ]
-    compute, compare = Compute(machine.device, machine.cores, exact=machine.float32), params.compare
+    compute, compare = Compute(machine.device, machine.cores), params.compare
     methods = list(dict.fromkeys(compare.meta.methods + compare.baselines.methods))
-    for views in filter(None, (params.network[method].views for method in methods)):
-        seconds, size_of_one = backbone_pace(views, size, compute)
+    for network in (params.network[method] for method in methods if params.network[method].views):
+        seconds, size_of_one = backbone_pace(network, size, compute)
         needs.append(Need("features", total, total * size_of_one, START + total * seconds / compute.lanes))
     paces = {
         m: measure_pace(params.network[m], size, compute, second_order=m in compare.meta.methods)
@@ -147,6 +147,8 @@ def _learning(
         seconds += meta.validations * episodes(pace, VALIDATION, meta.validation_tasks, shots, meta.inner_steps)
         yield Need("meta_train", None, pace.bytes, START + seconds)
         yield evaluation(pace, shots, test.inner_steps)
+        two_ways = episodes(pace, VALIDATION, test.validation_tasks, shots, test.inner_steps, 2) * 2 / ways[VALIDATION]
+        yield Need("evaluate", None, 0, two_ways)  # for the detector's thresholds
     for method, shots, _ in product(compare.baselines.methods, compare.shots, compare.seeds):
         pace, steps = paces[method], test.inner_steps * (protocol != ZERO_SHOT)
         choosing = len(test.fine_tune_rates) * episodes(pace, VALIDATION, test.validation_tasks, shots, steps)

@@ -1,7 +1,7 @@
 """Time a network's three kinds of pass on this machine."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -12,7 +12,7 @@ from metafas.learn.tuning import learner_for
 from metafas.models.backbone import Backbone
 from metafas.models.factory import initial_weights
 from metafas.settings.crop import DEPTH_STRIDE
-from metafas.settings.network import NetworkSettings, View
+from metafas.settings.network import NetworkSettings
 
 LARGEST_TIMED = 64
 
@@ -39,7 +39,7 @@ def measure_pace(settings: NetworkSettings, size: int, compute: Compute, *, seco
     device = compute.device
     timed = min(size, LARGEST_TIMED) if device.type == "cpu" and not settings.views else size
     growth, size, side = (size / timed) ** 2, timed, timed // DEPTH_STRIDE
-    learner = learner_for(settings, size, device, exact=compute.exact)
+    learner = learner_for(settings, size, device)
     weights = {name: value.to(device) for name, value in initial_weights(settings, 0).items()}
     shape = weights["output.weight"].shape[1:] if settings.views else (3, size, size)
     many = max(2, min(32, 2**14 // size**2)) if device.type == "cpu" else 16
@@ -70,9 +70,10 @@ def measure_pace(settings: NetworkSettings, size: int, compute: Compute, *, seco
 
 
 @torch.no_grad()
-def backbone_pace(views: Sequence[View], size: int, compute: Compute) -> tuple[float, int]:
+def backbone_pace(network: NetworkSettings, size: int, compute: Compute) -> tuple[float, int]:
     """The seconds and the bytes of one picture's features."""
-    backbone, pixels = Backbone(views).on(compute.device), torch.zeros(16, 3, size, size, device=compute.device)
+    backbone = Backbone(network.views).on(compute.device, network.precision)
+    pixels = torch.zeros(16, 3, size, size, device=compute.device)
     features, start = backbone(pixels).cpu(), time.perf_counter()
     backbone(pixels).cpu()
     return (time.perf_counter() - start) / len(pixels), features[0].nbytes

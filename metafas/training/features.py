@@ -1,6 +1,5 @@
 """A frozen backbone's features of every crop."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,17 +13,17 @@ from metafas.learn.compute import Compute
 from metafas.models.backbone import Backbone
 from metafas.models.network import as_inputs
 from metafas.progress import track
-from metafas.settings.network import View
+from metafas.settings.network import NetworkSettings
 from metafas.storage.shards import Shards, shard_writer
 from metafas.storage.stamp import read_stamp, write_stamp
 from metafas.storage.tables import read_table
 
 
-def build_features(crops: Path, views: Sequence[View], compute: Compute, folder: Path) -> None:
+def build_features(crops: Path, network: NetworkSettings, compute: Compute, folder: Path) -> None:
     """Row n is of row n of the crops."""
     read_stamp(crops, "crops")
     rows, batch = range(len(read_table(crops / CROPS, CropRow))), 16 if compute.device.type == "cpu" else 256
-    backbone, pixels = Backbone(views).on(compute.device), Shards(crops, "pixels", len(rows))
+    backbone, pixels = Backbone(network.views).on(compute.device, network.precision), Shards(crops, "pixels", len(rows))
 
     @torch.no_grad()
     def features(first: int) -> NDArray[np.float32]:

@@ -39,7 +39,6 @@ def meta_train(start: Model, pool: Pool, shape: Shape, settings: MetaTrainSettin
         weights=with_step_sizes(start.weights, settings.step_size, rule.rate),
         inner_rate=rule.rate,
         inner_steps=rule.steps,
-        live_share=1 / streams[0].way_count,
         last_task=tuple(picture.crop for picture in episode_of(settings.tasks - 1)[0].support),
     )
     if pool.protocol == ZERO_SHOT:
@@ -53,5 +52,7 @@ def meta_train(start: Model, pool: Pool, shape: Shape, settings: MetaTrainSettin
     batches = [
         range(settings.tasks)[first : first + settings.batch] for first in range(0, settings.tasks, settings.batch)
     ]
-    loop = OuterLoop(gradient, start.weights, settings.outer_rate, run.compute, settings.weight_penalty)
+    loop = OuterLoop(
+        gradient, start.weights, settings.outer_rate, run.compute, settings.weight_penalty, bench.learner.network.frozen
+    )
     return run.train(start, loop, batches, lambda model: merit(bench.trials(model, validation)), settings.validations)

@@ -24,7 +24,7 @@ MOST_PIECES = 8
 def pretrain(start: Model, pool: Pool, settings: PretrainSettings, seed: int, run: Run) -> Model:
     """Learn live against attack on batches that are half of each."""
     device, seen = run.compute.device, settings.steps * settings.batch
-    learner = learner_for(start.network, pool.crop.size, device, pictures=seen, exact=run.compute.exact)
+    learner = learner_for(start.network, pool.crop.size, device, pictures=seen)
     feeder, held_out = Feeder(pool, start.network.predicts_depth, device), pool.of(VALIDATION)
     classes = [[picture for picture in pool.of(TRAIN) if picture.file.label == label] for label in (LIVE, ATTACK)]
     if start.network.views:
@@ -36,7 +36,7 @@ def pretrain(start: Model, pool: Pool, settings: PretrainSettings, seed: int, ru
     # Cores share a batch in pieces, whose number does not depend on theirs, since it changes the last bits.
     pieces = min(MOST_PIECES, max(2, settings.batch // learner.tuning.chunk))
     pieces = pieces if device.type == "cpu" and not start.network.views else 1
-    shares = [pieces * share for share in loss_shares(ways, 0.5)]
+    shares = [pieces * share for share in loss_shares(ways, start.live_share)]
 
     def gradient(weights: Weights, item: tuple[int, int]) -> tuple[Tensor, Weights]:
         step, own = item[0], slice(item[1], None, pieces)
@@ -49,5 +49,7 @@ def pretrain(start: Model, pool: Pool, settings: PretrainSettings, seed: int, ru
         return merit(run.compute.map(lambda part: Trial(part, feeder.scores(learner, model.weights, part)), parts))
 
     batches = [[(step, piece) for piece in range(pieces)] for step in range(settings.steps)]
-    loop = OuterLoop(gradient, start.weights, settings.rate, run.compute, settings.weight_penalty)
+    loop = OuterLoop(
+        gradient, start.weights, settings.rate, run.compute, settings.weight_penalty, learner.network.frozen
+    )
     return run.train(start, loop, batches, validate, settings.validations)

@@ -25,6 +25,7 @@ def files(domain, count, labels=("live", "attack"), subject=lambda label, n: "",
             subject(label, n),
             video(n),
             domain,
+            dataset="folder",
             size=1,
             digest=path,
         )

@@ -1,14 +1,48 @@
 from dataclasses import replace
 
-from metafas.data.copies import copies
+import numpy as np
+import pytest
+
+from metafas.data.copies import find_copies
+from metafas.storage.shards import shard_writer
 from tests.planted import planted_pool
 
 
-def test_copies_count_across_the_split_or_the_labels_but_not_within_a_way():
-    pool = planted_pool()
-    digests, tested = list(range(len(pool.pictures))), pool.of("test")[0].crop
-    digests[2], digests[tested], digests[49] = 0, 4, 6
-    assert list(copies(replace(pool, digests=digests))) == [
+@pytest.fixture
+def found(tmp_path):
+    """The copies, after `change` has had the digests, the thumbnails and the row of a test picture."""
+
+    def find(change):
+        pool = planted_pool()
+        digests = list(range(len(pool.pictures)))
+        thumbnails = np.random.default_rng(0).integers(0, 250, (len(digests), 8, 8, 3), np.uint8)
+        change(digests, thumbnails, pool.of("test")[0].crop)
+        with shard_writer(tmp_path, "thumbnails") as add:
+            for thumbnail in thumbnails:
+                add(thumbnail)
+        return find_copies(replace(pool, digests=digests), tmp_path)
+
+    return find
+
+
+def test_copies_count_across_the_split_or_the_labels_but_not_within_a_way(found):
+    def change(digests, _, tested):
+        digests[2], digests[tested], digests[49] = 0, 4, 6
+
+    assert found(change).certain == [
         "train/either//2.avi (live, train) with test/support//0.avi (live, test)",
         "train/either//3.avi (live, train) with train/either/print/0.avi (attack, train)",
     ]
+
+
+def test_a_mirror_image_is_a_copy_unless_the_picture_is_symmetric(found):
+    def mirror(_, thumbnails, tested):
+        thumbnails[tested] = thumbnails[4, :, ::-1] + 1
+
+    def still_scene(_, thumbnails, tested):
+        thumbnails[4, :, 4:] = thumbnails[4, :, 3::-1]
+        thumbnails[tested] = thumbnails[4] + 1
+
+    pair = "train/either//2.avi (live, train) with test/support//0.avi (live, test)"
+    assert found(mirror) == ([f"{pair} in a mirror"], [])
+    assert found(still_scene) == ([], [pair])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from metafas.data.copies import near_copies
+from metafas.data.copies import find_copies
 from metafas.data.cropping import build_crops
 from metafas.data.index import build_index
 from metafas.data.labelling import build_depth, mesh_source
@@ -76,6 +76,6 @@ def test_a_resized_and_compressed_copy_is_found_and_no_other_picture_is(prepare,
         (folder := root / ("live", "attack")[number % 2] / str(number // 2)).mkdir(parents=True)
         portrait.crop((5 * number, 0, 400 + 5 * number, 400)).save(folder / "1.png")
     Image.open(root / "live/0/1.png").resize((250, 250)).save(root / "live/9/copy.jpg", quality=60)
-    assert list(near_copies(prepare(root), Path("crop2"))) == [
+    assert find_copies(prepare(root), Path("crop2")).possible == [
         "live/0/1.png (live, train) with live/9/copy.jpg (live, test)"
     ]

@@ -38,3 +38,15 @@ def test_without_a_root_the_pulled_listing_is_kept(listed, touch):
     assert listed(touch("live/1.jpg")) == listed()
     with pytest.raises(InputError, match="does not exist"):
         listed("gone")
+
+
+def test_one_byte_changes_a_large_videos_digest_and_an_untouched_file_is_not_read_again(listed, touch, monkeypatch):
+    video, content = (root := touch("live/1.mp4")) / "live/1.mp4", bytearray(2**23)
+    video.write_bytes(content)
+    (before,) = listed(root)
+    content[100_000] = 1
+    video.write_bytes(content)
+    (after,) = listed(root)
+    assert after.digest != before.digest
+    monkeypatch.setattr("metafas.data.digests.digest", None)
+    assert listed(root) == [after]

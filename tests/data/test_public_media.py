@@ -63,7 +63,7 @@ def test_each_format_of_annotation(kind, text, tmp_path):
 
 
 def test_an_annotation_finds_a_face_that_the_detector_misses_but_invents_none(tmp_path, portraits, find, write_video):
-    frame = np.full((1080, 1920, 3), 120, np.uint8)
+    frame = np.full((2160, 3840, 3), 120, np.uint8)
     frame[500:564, 900:964] = portraits[0][:256:4, 100:356:4]
     write_video(tmp_path / "a.avi", [frame, frame])
     (tmp_path / "a.face").write_text("0 918 517 26 26\n1 100 100 26 26\n")

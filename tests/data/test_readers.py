@@ -112,3 +112,36 @@ def test_oulu_names(touch):
         "Train_files/1_2_03_1.avi": ("live", "", "03", "1", "2", ""),
         "Test_files/Test_files/6_3_55_5.avi": ("attack", "replay", "55", "6", "3", "replay2"),
     }
+
+
+@pytest.mark.parametrize("name", ["manifest.tsv", "manifest.csv.txt", "labels.csv", "Faces 2024.csv"])
+def test_a_table_that_is_plainly_a_manifest_rules_under_any_name(touch, name):
+    root = touch("live/1.jpg", "live/2.jpg", "README.txt", "LICENSE.txt")
+    rows = [("filename", "label"), ("live/1.jpg", "live"), ("live/2.jpg", "attack")]
+    (root / name).write_text("\n".join(map(("\t" if name.endswith("tsv") else ",").join, rows)))
+    assert facts(root, "label") == {"live/1.jpg": ("live",), "live/2.jpg": ("attack",)}
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"labels.csv": "live/1.jpg,0"},
+        {"manifest.xlsx": "PK"},
+        {"test_list.txt": "live/1.jpg 0"},
+        {"live/manifest.csv": "path,label\n1.jpg,attack"},
+        {"test.csv": "path,label\nlive/1.jpg,live", "train.csv": "path,label\nspoof/1.jpg,spoof"},
+    ],
+    ids=min,
+)
+def test_a_table_of_labels_that_cannot_be_used_stops_the_run_by_name(touch, tables):
+    root = touch("live/1.jpg", "spoof/1.jpg")
+    for name, text in tables.items():
+        (root / name).write_text(text)
+    with pytest.raises(InputError, match=min(tables)):
+        metafas.index("folder", root)
+
+
+def test_a_table_of_scores_is_no_manifest(touch, capsys):
+    (root := touch("live/1.jpg")).joinpath("scores.csv").write_text("path,verdict,score\nlive/1.jpg,attack,0.1")
+    assert facts(root, "label") == {"live/1.jpg": ("live",)}
+    assert "Not read as a manifest: scores.csv" in capsys.readouterr().err

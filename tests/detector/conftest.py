@@ -42,3 +42,8 @@ def save(tmp_path):
         return file
 
     return write
+
+
+@pytest.fixture(scope="session")
+def detector(starter, frames):
+    return starter.adapt(live=frames[0]["live"], attack=frames[0]["phone"], channels="rgb")

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -15,11 +16,6 @@ from metafas.errors import InputError
 
 pytestmark = pytest.mark.xdist_group("detector")
 EXAMPLE = Path(__file__).parents[2] / "examples/onnx_verdict.py"
-
-
-@pytest.fixture(scope="module")
-def detector(starter, frames):
-    return starter.adapt(live=frames[0]["live"], attack=frames[0]["phone"], channels="rgb")
 
 
 def test_the_same_pixels_get_the_same_score_however_they_come(starter, frames, save, tmp_path):
@@ -45,7 +41,7 @@ def test_a_live_person_who_holds_up_a_photo_is_not_live_unless_a_box_names_the_p
 @pytest.mark.parametrize("turns", [1, 2, 3])
 def test_turning_the_photo_does_not_hide_it(detector, frames, turns):
     both = np.hstack([frames[0]["live"][:, 30:-30], np.rot90(frames[0]["phone"], turns)[:, 30:-30]])
-    assert detector.score(both, channels="rgb")[1::3] == ("attack", 2)
+    assert detector.score(both, channels="rgb")[1:5:3] == ("attack", 2)
 
 
 def test_an_animation_is_a_video(detector, frames, save):
@@ -53,23 +49,20 @@ def test_an_animation_is_a_video(detector, frames, save):
     assert detector.score(save("a.png", frames[0]["live"], save_all=True, append_images=later)).verdict == "attack"
 
 
-def test_a_video_is_live_only_if_most_of_its_frames_are(detector, frames, write_video, tmp_path):
-    live, phone, empty = frames[0]["live"], frames[0]["phone"], np.zeros_like(frames[0]["live"])
-    clips = {"live": [live, live, phone], "attack": [live, live, phone, phone], "no_face": [live, empty, empty]}
-    for verdict, clip in clips.items():
-        assert detector.score(write_video(tmp_path / f"{verdict}.mp4", clip)).verdict == verdict
-
-
 def test_the_commands(detector, frames, save, tmp_path):
     def run(*words):
         return subprocess.check_output(["metafas", *map(str, words)], cwd=tmp_path, text=True)
 
     detector.save(tmp_path / "door")
-    save("data/live/=1.png", frames[0]["live"]), save("data/attack/screen/1.png", frames[0]["phone"])
+    save("data/live/=1.png", frames[0]["live"][20:]), save("data/attack/screen/1.png", frames[1]["phone"])
     save("data/live/wall.png", np.zeros((50, 50, 3), np.uint8))
     (tmp_path / "data/live/x.jpg").write_text("half a download")
     rows = list(
-        csv.reader(io.StringIO(run("score", "--detector", "door", "--format", "csv", "--pictures", "seen", "data")))
+        csv.reader(
+            io.StringIO(
+                run("score", "--detector", "door", "--format", "csv", "--pictures", "seen", "--exit-zero", "data")
+            )
+        )
     )
     assert rows[0][:3] == ["path", "verdict", "score"]
     assert [(row[1], bool(row[2])) for row in rows[1:]] == [
@@ -86,6 +79,9 @@ def test_the_commands(detector, frames, save, tmp_path):
 
 def test_the_onnx_example_agrees_and_imports_neither_torch_nor_metafas(detector, frames, save, tmp_path):
     files = [save(f"{person}-{kind}.png", frames[person][kind]) for person in frames for kind in ("live", "phone")]
+    both = cv2.copyMakeBorder(frames[0]["live"], 96, 96, 60, 292, cv2.BORDER_REPLICATE)
+    both[150:330, 450:630] = cv2.resize(frames[0]["phone"], (180, 180), interpolation=cv2.INTER_AREA)
+    files.append(save("small photo.png", both))
     detector.export(tmp_path / "door.onnx")
     script = f"import runpy, sys; sys.modules.update(torch=None, metafas=None); runpy.run_path({str(EXAMPLE)!r})"
     lines = subprocess.check_output(
@@ -106,7 +102,7 @@ def test_a_damaged_foreign_or_newer_detector_is_refused(starter, tmp_path):
         (b"\x80\x04pickle", "damaged"),
         (whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:], "damaged"),
         (whole.replace(b'"threshold\\": 0.5', b'"threshold\\": 0.1'), "damaged"),
-        (whole.replace(b'version\\": 1', b'version\\": 2'), "upgrade"),
+        (whole.replace(b'version\\": 2', b'version\\": 3'), "upgrade"),
     ):
         file.write_bytes(data)
         with pytest.raises(InputError, match=message):

@@ -96,3 +96,16 @@ def test_jumping_gives_the_frames_of_reading_through_at_any_frame_rate(tmp_path,
     for rule, count in (("even:2", 2), ("even:7", 7), ("near:3", 33), ("all", 60), ("even:100", 60)):
         read = dict(read_frames(file, rule))
         assert len(read) == count and all((pixels == every[number]).all() for number, pixels in read.items())
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, -90])
+@pytest.mark.parametrize("mirror", ["hflip", "vflip"])
+def test_a_video_is_mirrored_and_turned_as_its_display_matrix_says(portraits, tmp_path, degrees, mirror):
+    stored = portraits[0][:128, :192].copy()
+    with av.open(file := tmp_path / "a.mp4", "w") as container:
+        stream = container.add_stream("mpeg4", 10, bit_rate=8_000_000, width=192, height=128)
+        stream.set_display_rotation(degrees, **{mirror: True})
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(stored, format="rgb24")))
+        container.mux(stream.encode())
+    shown = np.flip(np.rot90(stored, degrees // 90), axis=1 if mirror == "hflip" else 0)
+    assert np.abs(next(read_frames(file))[1].astype(int) - shown).mean() < 4

@@ -15,11 +15,11 @@ from metafas.detector import stored
 from metafas.storage import stamp
 from metafas.storage.shards import Shards
 
-ONE = Path(__file__).with_name("1")
+ONE, TWO = Path(__file__).with_name("1"), Path(__file__).with_name("2")
 
 
 def test_the_present_versions_have_samples():
-    assert all(ONE.with_name(str(version)).is_dir() for version in (stamp.VERSION, stored.VERSION))
+    assert all(ONE.with_name(str(version)).is_dir() for version in (*stamp.VERSIONS.values(), stored.VERSION))
 
 
 def test_version_1_of_the_prepared_data():
@@ -45,3 +45,16 @@ def test_version_1_of_a_detector_scores_and_learns_on(portraits):
     detector = metafas.load(ONE / "detector.safetensors")
     assert detector.score(portraits[0], channels="rgb").score == pytest.approx(0.818, abs=0.03)
     assert len(detector.adapt(live=portraits[0], attack=portraits[1], channels="rgb").provenance) == 3
+
+
+@pytest.mark.parametrize("file", [ONE / "targeted.safetensors", TWO / "detector.safetensors"])
+def test_a_detector_keeps_its_target_and_knows_its_examples(file, portraits):
+    detector = metafas.load(file)
+    assert (detector.threshold, detector._state.default_threshold) == pytest.approx((0.825, 0.5), abs=0.01)
+    assert detector._state.target == ("APCER", 80, False) and detector._state.seen("live").includes(portraits[0])
+    assert detector.score(portraits[0], channels="rgb").score == pytest.approx(0.89, abs=0.03)
+
+
+def test_version_2_of_a_model():
+    state = metafas.load(TWO / "model")._state
+    assert (state.threshold, state.model.threshold, state.model.network.precision) == (0.25, 0.5, "float32")

@@ -1,5 +1,10 @@
 """Each quick way of running a network, against the plain one."""
 
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
 import pytest
 import torch
 from torch import nn
@@ -70,12 +75,47 @@ def flat_gradient(learner, weights, task):
 
 
 @pytest.mark.parametrize("settings", NETWORKS, ids=lambda own: own.name)
-def test_the_default_agrees_with_float32_and_exact_is_float32(settings, portraits):
+def test_the_precision_is_the_one_in_the_settings_whatever_the_hardware(settings, portraits):
     weights, (task, _) = case(settings, portraits, CPU)
-    plain = flat_gradient(Learner(build_network(settings), Tuning(1)), weights, task)
-    for exact, least in ((False, 0.99), (True, 0.99999)):
-        quick = flat_gradient(tuning.learner_for(settings, 64, CPU, exact=exact), weights, task)
-        assert torch.cosine_similarity(quick.double(), plain.double(), 0) > least
+    plain = flat_gradient(Learner(build_network(settings), Tuning(1)), weights, task).double()
+    default, reduced = (
+        flat_gradient(tuning.learner_for(each, 64, CPU), weights, task).double()
+        for each in (settings, replace(settings, precision="bfloat16"))
+    )
+    assert 0.99 < torch.cosine_similarity(reduced, plain, 0) < 0.999999 < torch.cosine_similarity(default, plain, 0)
+
+
+WIDTHS = """
+import torch
+from metafas.learn.learner import Batch, Learner, Tuning
+from metafas.learn.tuning import learner_for
+from metafas.models.factory import build_network
+from metafas.settings.network import NetworkSettings
+
+torch.set_num_threads(1)
+torch.manual_seed(0)
+for name, widths in (("resnet10", [*range(2, 10), 12, 15, 17]), ("resnet18", [4]), ("resnet50", [2]), ("alexnet", [2])):
+    for width in widths:
+        settings = NetworkSettings(name=name, width=width)
+        network = build_network(settings).double()
+        weights = {name: value.detach() for name, value in network.named_parameters()}
+        batch = Batch(torch.randn(4, 3, 32, 32).double(), torch.tensor([0, 0, 1, 1]), torch.ones(4).double() / 4)
+        single = {name: value.float() for name, value in weights.items()}
+        rounded = Batch(batch.inputs.float(), batch.target, batch.share.float())
+        plain, quick = Learner(network, Tuning(4)), learner_for(settings, 32, torch.device("cpu"))
+        for found, expected in (
+            (quick.gradient(single, rounded)[1], plain.gradient(weights, batch)[1]),
+            (quick.hessian_product(single, rounded, single), plain.hessian_product(weights, batch, weights)),
+        ):
+            for key in expected:
+                assert (found[key] - expected[key]).norm() <= 0.01 * expected[key].norm() + 1e-5, (name, width, key)
+"""
+
+
+@pytest.mark.parametrize("instructions", ["AVX2", "ALL"])
+def test_narrow_networks_neither_crash_nor_get_wrong_derivatives(instructions):
+    """Double precision does not go through oneDNN."""
+    subprocess.run([sys.executable, "-c", WIDTHS], env=os.environ | {"ONEDNN_MAX_CPU_ISA": instructions}, check=True)
 
 
 def test_a_heavy_network_takes_several_large_pictures_in_a_pass():
@@ -99,7 +139,9 @@ def test_the_outer_loop_is_adam(compute):
 def test_a_gpu_agrees_with_the_processor_and_is_never_waited_for(settings, pictures, portraits):
     (weights, tasks), (own_weights, own_tasks) = (case(settings, portraits, own) for own in (CPU, torch.device("cuda")))
     plain = Learner(build_network(settings), Tuning(1))
-    quick = tuning.learner_for(settings, 64, torch.device("cuda"), pictures=pictures)
+    quick = tuning.learner_for(
+        replace(settings, precision="bfloat16") if pictures else settings, 64, torch.device("cuda"), pictures=pictures
+    )
     for task, own_task in zip(tasks, own_tasks, strict=True):
         expected, found = flat_gradient(plain, weights, task), flat_gradient(quick, own_weights, own_task)
         assert torch.cosine_similarity(found.double(), expected.double(), 0) > (0.99 if pictures else 0.999)

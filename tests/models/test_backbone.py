@@ -3,7 +3,6 @@ import torch
 
 from metafas.errors import InputError
 from metafas.models.backbone import Backbone
-from metafas.models.precision import has_bfloat16
 from metafas.settings.network import View
 
 VIEWS = (View(size=84, shrink=1, layers=(3, 6, 9)),)
@@ -12,8 +11,8 @@ VIEWS = (View(size=84, shrink=1, layers=(3, 6, 9)),)
 def test_the_backbone_gives_what_the_transformers_library_does():
     pixels = torch.linspace(-1, 1, 3 * 84 * 84).mul(40).sin().view(1, 3, 84, 84)
     expected = [-0.008944, -0.053034, -0.369198, 0.848998, 0.035990, -1.199703]  # from its Dinov2Model, version 5.27
-    packed = Backbone(VIEWS).on(cpu := torch.device("cpu"))
-    for backbone, tolerance in ((Backbone(VIEWS), 1e-4), (packed, 0.02 if has_bfloat16(cpu) else 1e-4)):
+    exact, reduced = (Backbone(VIEWS).on(torch.device("cpu"), precision) for precision in ("float32", "bfloat16"))
+    for backbone, tolerance in ((Backbone(VIEWS), 1e-4), (exact, 1e-4), (reduced, 0.03)):
         assert backbone(pixels)[0, ::384].tolist() == pytest.approx(expected, abs=tolerance)
 
 

@@ -2,20 +2,40 @@ import sys
 
 import pytest
 import torch
+from torch.func import functional_call
 
+from metafas.data.episodes import Shape
 from metafas.errors import InputError
 from metafas.learn.inner_loop import InnerRule, Task, meta_gradient
 from metafas.learn.learner import Batch
 from metafas.learn.tuning import learner_for
-from metafas.models.factory import initial_weights
+from metafas.models.factory import build_network, initial_weights
+from metafas.models.stored import untrained
+from metafas.settings.meta_train import MetaTrainSettings
 from metafas.settings.network import NetworkSettings
+from metafas.training.meta_train import meta_train
+from metafas.training.run import Run
+from tests.planted import planted_pool
 
 CODE = """
+from collections import OrderedDict
 from torch import nn
 
 def depth(width):
     frozen = nn.Conv2d(3, width, 1).requires_grad_(False)
     return nn.Sequential(frozen, nn.Dropout(), nn.Conv2d(width, 1, 8, 8))
+
+def normed(width):
+    first = nn.utils.spectral_norm(nn.Conv2d(3, width, 3, padding=1))
+    return nn.Sequential(first, nn.Tanh(), nn.Conv2d(width, 1, 8, 8))
+
+def tied(width):
+    first, second = nn.Conv2d(3, 3, 1), nn.Conv2d(3, 3, 1)
+    second.weight = first.weight
+    return nn.Sequential(first, nn.Tanh(), second, nn.Conv2d(3, 1, 8, 8))
+
+def oddly_named(width):
+    return nn.Sequential(OrderedDict({"fixed_size": nn.Conv2d(3, width, 1), "step:2": nn.Conv2d(width, 1, 8, 8)}))
 
 def too_large(width):
     return nn.Conv2d(3, 1, 1)
@@ -66,3 +86,28 @@ def test_a_custom_network_follows_the_seed_and_keeps_what_it_froze():
 def test_a_broken_contract_is_named(settings, message):
     with pytest.raises(InputError, match=message):
         gradient(**settings)
+
+
+@pytest.mark.parametrize("name", ["normed", "tied"])
+def test_derivatives_are_right_when_kernels_are_computed_or_shared(name):
+    settings = NetworkSettings(name=f"custom.mine.{name}", width=4, output="depth")
+    network, weights = build_network(settings), initial_weights(settings, 1)
+    vector = {name: torch.randn_like(weight) for name, weight in weights.items()}
+    batch = Batch(torch.randn(4, 3, 16, 16), torch.rand(4, 2, 2), torch.ones(4) / 4)
+
+    def loss(*values):
+        outputs = functional_call(network, dict(zip(weights, values, strict=True)), batch.inputs)
+        return network.losses(outputs, batch.target) @ batch.share
+
+    _, expected = torch.autograd.functional.vhp(loss, tuple(weights.values()), tuple(vector.values()))
+    product = learner_for(settings, 16, torch.device("cpu")).hessian_product(weights, batch, vector)
+    flat, exact = (torch.cat([part.flatten() for part in parts]) for parts in (product.values(), expected))
+    assert (flat - exact).norm() < 1e-4 * exact.norm()
+
+
+def test_every_weight_is_trained_whatever_its_name(compute):
+    pool, network = planted_pool(), NetworkSettings(name="custom.mine.oddly_named", width=4, output="depth")
+    start = untrained(network, pool.crop, 0, synthetic=True)
+    settings = MetaTrainSettings(tasks=1, batch=1, queries=2, inner_steps=1, inner_rate=1e-3, outer_rate=1e-3)
+    learned = meta_train(start, pool, Shape(4, 1, 2), settings, 0, Run("", compute, None)).weights
+    assert len(learned) == 4 and not any(torch.equal(learned[name], start.weights[name]) for name in learned)

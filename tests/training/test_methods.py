@@ -8,6 +8,7 @@ import pytest
 from metafas.data.crops import Skip
 from metafas.data.episodes import Episodes, Shape
 from metafas.data.pool import Lost
+from metafas.detector.from_pipeline import from_pipeline
 from metafas.errors import InputError
 from metafas.evaluation.adapting import Bench
 from metafas.evaluation.colour import colour_method
@@ -177,3 +178,22 @@ def test_divergence_is_an_error_and_no_model(compute, tmp_path):
     with pytest.raises(InputError, match="lower the rates under meta_train"):
         run("depthnet", planted_pool(), compute, tmp_path, BRIEF["pre"], replace(META, tasks=2, inner_rate=1e30))
     assert not (tmp_path / "meta").exists()
+
+
+def test_a_meta_learner_and_its_baseline_give_live_faces_the_same_share_of_the_loss(compute, tmp_path):
+    run("resnet10", planted_pool(), compute, tmp_path, **BRIEF)
+    assert [load_model(tmp_path / row / "model").live_share for row in ("adapted", "fine-tuned")] == [0.5, 0.5]
+
+
+def test_a_detectors_thresholds_are_fitted_on_episodes_of_two_ways(compute, tmp_path):
+    pool, network = planted_pool(), NetworkSettings(name="resnet10", width=4, fixed_ways=5)
+    start = untrained(network, pool.crop, 0, synthetic=True)
+    model = meta_train(start, pool, Shape(4, 2, 5), BRIEF["meta"], 0, Run("", compute, None))
+    for ways in (1, 4):
+        (folder := tmp_path / str(ways)).mkdir()
+        evaluate_meta(model, Protocol(pool, EpisodeSettings(attack_ways=ways), 2, EVALUATE), EVALUATE, compute, folder)
+    two, more = (
+        {row: read_stamp(tmp_path / ways / row, "result")["threshold"] for row in ROWS[:2]} for ways in ("1", "4")
+    )
+    detector = from_pipeline(tmp_path / "4/adapted/model")
+    assert {"adapted": detector.model.threshold, "unadapted": detector.threshold} == two != more

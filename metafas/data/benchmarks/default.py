@@ -1,27 +1,30 @@
 """The benchmark for any data: hold out a domain, else subjects, else the end of each folder."""
 
+from collections.abc import Sequence
+
+from metafas.data import subsets as named
 from metafas.data.benchmarks.divide import divide, later_subjects, way_of
 from metafas.data.benchmarks.fold import Fold, Part
 from metafas.data.entries import Entry
 from metafas.data.groups import grouped
-from metafas.data.labels import ATTACK, LIVE, TEST_NAMES
+from metafas.data.labels import ATTACK, LIVE
 from metafas.data.placements import EITHER, QUERY, STRANGERS, SUPPORT, TEST, TRAIN, VALIDATION
 from metafas.data.readers.walk import natural
+from metafas.data.subsets import ANY, TITLES, WAY_OUT, users_subsets
 from metafas.errors import InputError, some
 
 TEST_SHARE, VALIDATION_SHARE, QUERY_SHARE = 0.3, 0.35, 0.62
 
 
 def folds(entries: list[Entry]) -> list[Fold]:
-    """With several domains of both classes, fold n holds out the n-th from the end by name.
-
-    Domains that the user named `test` are instead held out together, in the only fold.
-    """
+    """One fold if the user has divided the files. Otherwise, fold n holds out the n-th domain from the end by name."""
     for label in (LIVE, ATTACK):
         if not any(entry.label == label for entry in entries):
             raise InputError(f"the data has one class only; add some {label} files, in a folder named {label}/")
     if len({entry.dataset for entry in entries}) > 1:  # each numbers its own people
         entries = [entry._replace(subject=entry.subject and f"{entry.dataset}/{entry.subject}") for entry in entries]
+    subsets = iter(users_subsets([entry for entry in entries if entry.dataset == "folder"]))
+    entries = [entry._replace(subset=next(subsets) if entry.dataset == "folder" else ANY) for entry in entries]
     entries, notes = _without_copies(entries)
     domains = grouped(entries, lambda entry: entry.domain)
     mixed = [name for name, files in domains.items() if len(set(map(_label, files))) == 2]
@@ -35,18 +38,47 @@ def folds(entries: list[Entry]) -> list[Fold]:
     if strangers:
         lone = some([name for name in domains if name not in mixed])
         notes.append(f"Domains with one class ({lone}) are scored as strangers and never learned from.")
+    marks = {entry.subset for entry in usable}
+    if marks & TITLES.keys() and marks != {named.TRAIN} and len({entry.subset for entry in entries}) > 1:
+        return [_users_fold(usable, strangers, notes)]
     if len(mixed) == 1:
         known, test, how = divide(usable, TEST_SHARE, _label)
         return [_fold(known, test, strangers, [f"The test set was divided from the rest {how}.", *notes])]
-    marked = [name for name in mixed if TEST_NAMES & set(name.split("/"))]
-    choices = [marked] if 0 < len(marked) < len(mixed) else [[name] for name in sorted(mixed, key=natural)[::-1]]
     result = []
-    for held_out in choices:
-        others = [entry for entry in usable if entry.domain not in held_out]
-        known, test, sharing = _without_shared_people(others, [e for name in held_out for e in domains[name]])
-        lead = f"Held out for testing: the domain{'s' * (len(held_out) > 1)} {some(held_out)}."
-        result.append(_fold(known, test, strangers, [lead, *sharing, *notes]))
+    for held_out in sorted(mixed, key=natural)[::-1]:
+        others = [entry for entry in usable if entry.domain != held_out]
+        known, test, sharing = _without_shared_people(others, domains[held_out])
+        result.append(
+            _fold(known, test, strangers, [f"Held out for testing: the domain {held_out}.", *sharing, *notes])
+        )
     return result
+
+
+def _users_fold(entries: list[Entry], strangers: list[Entry], notes: list[str]) -> Fold:
+    """The division that the user made. Without a test set, their validation files are held out in its place."""
+    files = grouped(entries, lambda entry: entry.subset)
+    marked = next(files[subset][0] for subset in TITLES if subset in files)
+    # Beside a test set alone, the rest is plainly for training. Otherwise it could be the test set, by another name.
+    if "" in files and (named.TRAIN in files or named.TEST not in files):
+        raise InputError(
+            f"{marked.path} is marked for {TITLES[marked.subset]}, but {files[''][0].path} is not marked. "
+            f"Is it for training, validation or testing? {WAY_OUT}"
+        )
+    held_out = next((subset for subset in (named.TEST, named.DEV) if subset in files), None)
+    if not held_out:  # files for training, and others that the user leaves to us
+        known, test, how = divide(files[ANY], TEST_SHARE, _label)
+        lead = f"The test set was divided from the files that are not marked for training {how}."
+        return _fold(files[named.TRAIN] + known, test, strangers, [lead, *notes])
+    known, test, sharing = _without_shared_people([e for e in entries if e.subset != held_out], files[held_out])
+    sets = {TITLES[held_out]: test, "training": [entry for entry in known if entry.subset != named.DEV]}
+    if validation := [entry for entry in known if entry.subset == named.DEV]:
+        sets["validation"] = validation
+    for title, members in sets.items():
+        if lacking := {LIVE, ATTACK} - set(map(_label, members)):
+            raise InputError(f"the files for {title} include no {min(lacking)} file; add some, or mark others")
+    domains = sorted({entry.domain for entry in test}, key=natural)
+    lead = f"Held out for testing: the {len(test):,} files that are marked for {TITLES[held_out]}, in {some(domains)}."
+    return _fold(sets["training"], test, strangers, [lead, *sharing, *notes], validation)
 
 
 def _label(entry: Entry) -> str:
@@ -75,8 +107,15 @@ def _without_shared_people(known: list[Entry], test: list[Entry]) -> tuple[list[
     return known, test, ["It shares its people with training, since there are too few to keep apart."]
 
 
-def _fold(known: list[Entry], test: list[Entry], strangers: list[Entry], notes: list[str]) -> Fold:
-    train, validation, how = divide(known, VALIDATION_SHARE, _label)
+def _fold(
+    known: list[Entry], test: list[Entry], strangers: list[Entry], notes: list[str], given: Sequence[Entry] = ()
+) -> Fold:
+    """Validation is the files `given` for it, or else a part of those `known`."""
+    if given:
+        train, validation, how = known, list(given), "as the files are marked"
+        known = train + validation
+    else:
+        train, validation, how = divide(known, VALIDATION_SHARE, _label)
     way = "{domain}/{label}/{attack_type}" + "/{modality}" * (len({entry.modality for entry in known}) > 1)
     parts, notes = [Part(TRAIN, EITHER, train, way)], [*notes, f"Validation was divided from training {how}."]
     for name, files in ((VALIDATION, validation), (TEST, test)):

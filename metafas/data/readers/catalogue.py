@@ -16,7 +16,7 @@ from metafas.data.readers import (
     siw,
     three_dmad,
 )
-from metafas.errors import InputError
+from metafas.errors import InputError, user_path
 from metafas.progress import say
 
 READERS: dict[str, Callable[[Path], Listing]] = {
@@ -57,4 +57,4 @@ def read_dataset(name: str, root: Path) -> Listing:
 
 def index(dataset: str, root: str | Path) -> list[Entry]:
     """A dataset's files with their labels, read from names alone."""
-    return read_dataset(dataset, Path(root).expanduser()).entries
+    return read_dataset(dataset, user_path(root)).entries

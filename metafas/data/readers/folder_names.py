@@ -7,8 +7,9 @@ import re
 from pathlib import Path
 
 from metafas.data.entries import Entry, Listing
-from metafas.data.labels import ATTACK, LIVE, TEST_NAMES, TRAINING_NAMES, label_of
+from metafas.data.labels import ATTACK, LIVE, label_of
 from metafas.data.readers.walk import natural
+from metafas.data.subsets import subset_folders
 from metafas.errors import InputError, some
 from metafas.faces.media import is_video
 from metafas.storage.user_tables import tidy
@@ -26,6 +27,10 @@ def read_names(root: Path, paths: list[str]) -> Listing:
             "Move them under live/ or attack/, or list the files to use in manifest.csv"
         )
     labelled = {path: found for path, found in parts.items() if found}
+    subsets = subset_folders({name for _, _, below in labelled.values() for name in below})
+    for above, _, below in labelled.values():  # live/test/ means test/live/
+        above += [name for name in below if name in subsets]
+        below[:] = [name for name in below if name not in subsets]
     people = {below[0] for _, label, below in labelled.values() if label == LIVE and below}
     entries = []
     for path, (above, label, below) in labelled.items():
@@ -65,5 +70,4 @@ def _around_label(path: str) -> tuple[list[str], str, list[str]] | None:
     if not marks:
         return None
     above, below = folders[: marks[0]], [name for name in folders[marks[0] :] if not label_of(name)]
-    sets = [name for name in below if name in TEST_NAMES | TRAINING_NAMES]  # live/test/ means test/live/
-    return above + sets, labels.pop() if labels else ATTACK, [name for name in below if name not in sets]
+    return above, labels.pop() if labels else ATTACK, below

@@ -20,7 +20,7 @@ from metafas.data.readers.catalogue import read_dataset
 from metafas.data.simulate.camera import Camera
 from metafas.data.simulate.instruments import KINDS, presented
 from metafas.data.simulate.staging import in_another_room, painted_walls, room, smooth_noise, staged
-from metafas.errors import InputError, refuse_unless_new
+from metafas.errors import InputError, refuse_unless_new, user_path
 from metafas.faces.decode import read_frames
 from metafas.faces.find import FaceFinder
 from metafas.faces.model_files import face_models
@@ -46,7 +46,7 @@ class Source(NamedTuple):
 
 def simulate(source: str | Path, folder: str | Path, sessions: int = 1000, seed: int = 0) -> Path:
     """Make `folder` a dataset of simulated sessions, from the pictures in the `folder` dataset at `source`."""
-    root, target = Path(source).expanduser(), Path(folder).expanduser()
+    root, target = user_path(source), user_path(folder)
     refuse_unless_new(target)
     entries, find, cores = read_dataset("folder", root).entries, FaceFinder(face_models()), Machine().cores
     cv2.setNumThreads(1)

@@ -1,0 +1,59 @@
+"""What a detector says of a picture or video."""
+
+from typing import Any, NamedTuple
+
+from metafas.data.labels import LIVE
+from metafas.faces.squares import Square
+
+RETAKE = "retake"
+
+
+class Box(NamedTuple):
+    """In pixels of the upright picture, from its top left."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, square: Square) -> "Box":
+        side = round(square.side)
+        return cls(round(square.x - square.side / 2), round(square.y - square.side / 2), side, side)
+
+
+class FaceResult(NamedTuple):
+    """The verdict on one face. It is true only if live."""
+
+    verdict: str  # live or attack
+    score: float
+    box: Box
+
+    def __bool__(self) -> bool:
+        return self.verdict == LIVE
+
+
+class Result(NamedTuple):
+    """The verdict on one picture or video. It is true only if live, so `if detector.score(...)` lets no attack in."""
+
+    path: str  # empty unless the source was a path
+    verdict: str  # live, attack, retake, no_face or unreadable
+    score: float | None = None  # higher is more likely live; only live and attack have one
+    box: Box | None = None  # of the face that decided
+    faces: int = 0  # how many were judged
+    reason: str | None = None  # why the verdict is neither live nor attack
+    face_results: tuple[FaceResult, ...] = ()  # in a video, those of the frame that decided
+
+    @property
+    def live(self) -> bool:
+        return self.verdict == LIVE
+
+    def __bool__(self) -> bool:
+        return self.live
+
+    def as_dict(self) -> dict[str, Any]:
+        """With named fields throughout, for JSON."""
+        box = self.box._asdict() if self.box else dict.fromkeys(Box._fields)
+        faces = [{"verdict": face.verdict, "score": face.score, **face.box._asdict()} for face in self.face_results]
+        verdict = {"path": self.path, "verdict": self.verdict, "score": self.score, "faces": self.faces}
+        return {**verdict, **box, "reason": self.reason, "face_results": faces}
