@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC's stages run whichever `python` comes first.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: install repro test test-all test-cluster bench deps
+.PHONY: install repro test test-all test-cluster bench
 
 install: .venv/installed
 	@$(BIN)/python -m metafas.faces.model_files > /dev/null
@@ -34,7 +34,3 @@ test-cluster: install
 # Each feature beside its peer; see docs/speed.md. It needs Linux, and nothing else running.
 bench: install
 	$(BIN)/python -m benchmarks
-
-# Bring the source files that dvc.yaml lists up to date with the imports.
-deps: install
-	$(BIN)/python -m tools.stage_deps

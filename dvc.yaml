@@ -1,808 +1,168 @@
-# The pipeline. A stage reruns when its data, its settings or the code that it imports changes.
-# The lists of source files under `deps` follow the imports; in metafas's repository `make deps` rewrites them.
-# `meta` is for clusters: what a stage's pod asks for, and whether pods can share its files. Changing it reruns nothing.
-
+# The pipeline. A stage reruns when its data, its settings or a folder of code that it lists changes.
+# `${item}` passes a matrix cell on as options, such as `--method dr --fold 1`.
+# `meta` is what a stage's pod asks of a cluster; changing it reruns nothing.
 stages:
-  demo:
+  demo:  # the synthetic corpus, when that is the dataset
     cmd: python -m components.demo
+    deps: [components/demo.py, metafas/errors.py, metafas/runtime, metafas/settings, metafas/records,
+      metafas/datasets, metafas/faces, metafas/synthetic]
     params: [index.datasets, demo]
     outs: [outputs/demo]
     meta: {resources: {cpu: 2, memory: 2Gi}}
-    deps: [
-      components/__init__.py, components/demo.py, components/stage.py, metafas/__init__.py, metafas/collector.py,
-      metafas/data/__init__.py, metafas/data/demo/__init__.py, metafas/data/demo/attacks.py,
-      metafas/data/demo/corpus.py, metafas/data/demo/scenes.py, metafas/data/entries.py, metafas/data/groups.py,
-      metafas/data/labels.py, metafas/data/readers/__init__.py, metafas/data/readers/layout.py,
-      metafas/data/readers/oulu_npu.py, metafas/data/readers/walk.py, metafas/errors.py, metafas/faces/__init__.py,
-      metafas/faces/media.py, metafas/progress.py, metafas/settings/__init__.py, metafas/settings/check.py,
-      metafas/settings/compare.py, metafas/settings/crop.py, metafas/settings/demo.py, metafas/settings/depth.py,
-      metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/index.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/meta_train.py, metafas/settings/network.py,
-      metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py, metafas/settings/section.py,
-      metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
 
-  # Raw data is never a dependency, so that it stays out of git and the cache. This stage lists its digests.
-  index:
+  index:  # raw data is never a dependency, so it stays out of git and the cache; this stage lists its digests
     cmd: python -m components.index
     always_changed: true
+    deps: [outputs/demo, components/index.py]
     params: [index]
-    outs:
-      - outputs/index: {persist: true}
-    meta: {resources: {cpu: 1, memory: 2Gi}}
-    deps: [
-      outputs/demo,
-      components/__init__.py, components/index.py, components/stage.py, metafas/__init__.py, metafas/collector.py,
-      metafas/data/__init__.py, metafas/data/benchmarks/__init__.py, metafas/data/benchmarks/catalogue.py,
-      metafas/data/benchmarks/declared.py, metafas/data/benchmarks/default.py, metafas/data/benchmarks/demo.py,
-      metafas/data/benchmarks/divide.py, metafas/data/benchmarks/fold.py, metafas/data/benchmarks/minicross.py,
-      metafas/data/benchmarks/minioulu.py, metafas/data/benchmarks/minisurf.py, metafas/data/benchmarks/ocim.py,
-      metafas/data/benchmarks/siw.py, metafas/data/digests.py, metafas/data/entries.py, metafas/data/groups.py,
-      metafas/data/index.py, metafas/data/labels.py, metafas/data/parallel.py, metafas/data/placements.py,
-      metafas/data/readers/__init__.py, metafas/data/readers/casia_fasd.py, metafas/data/readers/casia_surf.py,
-      metafas/data/readers/catalogue.py, metafas/data/readers/folder.py, metafas/data/readers/folder_names.py,
-      metafas/data/readers/layout.py, metafas/data/readers/manifest.py, metafas/data/readers/msu_mfsd.py,
-      metafas/data/readers/msu_ussa.py, metafas/data/readers/oulu_npu.py, metafas/data/readers/replay_attack.py,
-      metafas/data/readers/siw.py, metafas/data/readers/three_dmad.py, metafas/data/readers/walk.py,
-      metafas/data/roots.py, metafas/data/subsets.py, metafas/errors.py, metafas/faces/__init__.py,
-      metafas/faces/media.py, metafas/faces/prnet/__init__.py, metafas/faces/prnet/bundle.py,
-      metafas/faces/prnet/folder.py, metafas/faces/prnet/layers.py, metafas/faces/prnet/table.py, metafas/progress.py,
-      metafas/settings/__init__.py, metafas/settings/check.py, metafas/settings/compare.py, metafas/settings/crop.py,
-      metafas/settings/demo.py, metafas/settings/depth.py, metafas/settings/episode.py, metafas/settings/evaluate.py,
-      metafas/settings/index.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/meta_train.py,
-      metafas/settings/network.py, metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py,
-      metafas/settings/section.py, metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
-      metafas/storage/work.py,
-    ]
+    outs: [{outputs/index: {persist: true}}]
+    meta: &small {resources: {cpu: 1, memory: 2Gi}}
 
   split:
     cmd: python -m components.split
+    deps: [outputs/index,
+      components/split.py, metafas/errors.py, metafas/runtime, metafas/settings, metafas/records,
+      metafas/datasets, metafas/splits]
     params: [split]
     outs: [outputs/split, outputs/notes]
-    meta: {resources: {cpu: 1, memory: 2Gi}}
-    deps: [
-      outputs/index,
-      components/__init__.py, components/split.py, components/stage.py, metafas/__init__.py, metafas/collector.py,
-      metafas/data/__init__.py, metafas/data/benchmarks/__init__.py, metafas/data/benchmarks/catalogue.py,
-      metafas/data/benchmarks/declared.py, metafas/data/benchmarks/default.py, metafas/data/benchmarks/demo.py,
-      metafas/data/benchmarks/divide.py, metafas/data/benchmarks/fold.py, metafas/data/benchmarks/minicross.py,
-      metafas/data/benchmarks/minioulu.py, metafas/data/benchmarks/minisurf.py, metafas/data/benchmarks/ocim.py,
-      metafas/data/benchmarks/siw.py, metafas/data/entries.py, metafas/data/groups.py, metafas/data/labels.py,
-      metafas/data/placements.py, metafas/data/readers/__init__.py, metafas/data/readers/walk.py, metafas/data/split.py,
-      metafas/data/subsets.py, metafas/errors.py, metafas/faces/__init__.py, metafas/faces/media.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/load.py, metafas/settings/section.py,
-      metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
+    meta: *small
 
   crop:
     cmd: python -m components.crop
+    deps: [outputs/demo, outputs/split,
+      components/crop.py, metafas/errors.py, metafas/runtime, metafas/settings, metafas/records, metafas/faces]
     params: [crop]
     outs: [outputs/crop]
-    meta: {resources: {cpu: 4, memory: 4Gi}, divisible: true}
-    deps: [
-      outputs/demo, outputs/split,
-      components/__init__.py, components/crop.py, components/stage.py, metafas/__init__.py, metafas/collector.py,
-      metafas/data/__init__.py, metafas/data/cropping.py, metafas/data/crops.py, metafas/data/entries.py,
-      metafas/data/groups.py, metafas/data/labels.py, metafas/data/modalities.py, metafas/data/parallel.py,
-      metafas/data/per_file.py, metafas/data/placements.py, metafas/data/roots.py, metafas/errors.py,
-      metafas/faces/__init__.py, metafas/faces/annotations.py, metafas/faces/crop.py, metafas/faces/decode.py,
-      metafas/faces/detect.py, metafas/faces/find.py, metafas/faces/landmarks.py, metafas/faces/media.py,
-      metafas/faces/model_files.py, metafas/faces/recording.py, metafas/faces/squares.py, metafas/faces/tflite.py,
-      metafas/faces/thumbnails.py, metafas/faces/video.py, metafas/progress.py, metafas/settings/__init__.py,
-      metafas/settings/crop.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/section.py,
-      metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py, metafas/storage/work.py,
-    ]
+    meta: &per_file {resources: {cpu: 4, memory: 4Gi}, divisible: true}
 
   depth:
     cmd: python -m components.depth
+    deps: [outputs/demo, outputs/split, outputs/crop, outputs/index/prnet.txt,
+      components/depth.py, metafas/errors.py, metafas/runtime, metafas/settings, metafas/records,
+      metafas/faces, metafas/depth, metafas/learning/engine/compute.py]
     params: [depth]
     outs: [outputs/depth]
-    meta: {resources: {cpu: 4, memory: 4Gi}, divisible: true}
-    deps: [
-      outputs/demo, outputs/split, outputs/crop, outputs/index/prnet.txt,
-      components/__init__.py, components/depth.py, components/stage.py, metafas/__init__.py, metafas/collector.py,
-      metafas/data/__init__.py, metafas/data/crops.py, metafas/data/entries.py, metafas/data/groups.py,
-      metafas/data/labelling.py, metafas/data/labels.py, metafas/data/modalities.py, metafas/data/parallel.py,
-      metafas/data/per_file.py, metafas/data/placements.py, metafas/data/roots.py, metafas/errors.py,
-      metafas/faces/__init__.py, metafas/faces/decode.py, metafas/faces/depth.py, metafas/faces/media.py,
-      metafas/faces/model_files.py, metafas/faces/prnet/__init__.py, metafas/faces/prnet/bundle.py,
-      metafas/faces/prnet/depth.py, metafas/faces/prnet/folder.py, metafas/faces/prnet/layers.py,
-      metafas/faces/prnet/network.py, metafas/faces/prnet/table.py, metafas/faces/recording.py,
-      metafas/faces/squares.py, metafas/faces/video.py, metafas/learn/__init__.py, metafas/learn/compute.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/depth.py,
-      metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/section.py, metafas/storage/__init__.py,
-      metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py,
-      metafas/storage/user_tables.py, metafas/storage/whole.py, metafas/storage/work.py,
-    ]
+    meta: *per_file
 
-  # Its output never changes: training waits for it, but does not rerun when it does.
-  check:
+  check:  # its output never changes: training waits for it, but does not rerun when it does
     cmd: python -m components.check
+    deps: [outputs/split, outputs/crop,
+      components/check.py, metafas/errors.py, metafas/runtime, metafas/settings, metafas/records,
+      metafas/datasets, metafas/splits, metafas/faces, metafas/episodes]
     params: [check, compare, episode, network, meta_train, evaluate.queries]
     outs: [outputs/check]
-    meta: {resources: {cpu: 1, memory: 2Gi}}
-    deps: [
-      outputs/split, outputs/crop,
-      components/__init__.py, components/check.py, components/stage.py, metafas/__init__.py, metafas/collector.py,
-      metafas/data/__init__.py, metafas/data/benchmarks/__init__.py, metafas/data/benchmarks/catalogue.py,
-      metafas/data/benchmarks/declared.py, metafas/data/benchmarks/default.py, metafas/data/benchmarks/demo.py,
-      metafas/data/benchmarks/divide.py, metafas/data/benchmarks/fold.py, metafas/data/benchmarks/minicross.py,
-      metafas/data/benchmarks/minioulu.py, metafas/data/benchmarks/minisurf.py, metafas/data/benchmarks/ocim.py,
-      metafas/data/benchmarks/siw.py, metafas/data/copies.py, metafas/data/crops.py, metafas/data/entries.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py, metafas/data/labels.py,
-      metafas/data/losses.py, metafas/data/placements.py, metafas/data/pool.py, metafas/data/readers/__init__.py,
-      metafas/data/readers/walk.py, metafas/data/subsets.py, metafas/errors.py, metafas/faces/__init__.py,
-      metafas/faces/media.py, metafas/faces/recording.py, metafas/faces/thumbnails.py, metafas/progress.py,
-      metafas/settings/__init__.py, metafas/settings/check.py, metafas/settings/compare.py, metafas/settings/crop.py,
-      metafas/settings/demo.py, metafas/settings/depth.py, metafas/settings/episode.py, metafas/settings/evaluate.py,
-      metafas/settings/index.py, metafas/settings/load.py, metafas/settings/meta_train.py, metafas/settings/network.py,
-      metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py, metafas/settings/section.py,
-      metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
+    meta: *small
 
-  features:
-    matrix:
-      method: ${compare.baselines.backbone}
-    cmd: python -m components.features --method ${item.method}
+  # Every cell of a matrix has the same dependencies, but methods need different things. These two stages write what
+  # each one needs, or nothing. DVC compares content, so where that stays the same, the rerun stops here.
+  features:  # of a frozen backbone
+    matrix: &methods {method: "${compare.baselines}"}
+    cmd: python -m components.features ${item}
+    deps: [outputs/crop, outputs/check,
+      components/features.py, metafas/errors.py, metafas/runtime, metafas/settings, metafas/records,
+      metafas/models, metafas/learning/engine/compute.py, metafas/learning/features.py]
     params: ["network.${item.method}"]
     outs: ["outputs/features/${item.method}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/crop, outputs/check,
-      components/__init__.py, components/features.py, components/inputs.py, components/stage.py, metafas/__init__.py,
-      metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py, metafas/data/episodes.py,
-      metafas/data/groups.py, metafas/data/labels.py, metafas/data/parallel.py, metafas/data/placements.py,
-      metafas/data/pool.py, metafas/errors.py, metafas/learn/__init__.py, metafas/learn/batches.py,
-      metafas/learn/closed_forms.py, metafas/learn/compute.py, metafas/learn/learner.py, metafas/learn/passes.py,
-      metafas/learn/speedups.py, metafas/models/__init__.py, metafas/models/backbone.py, metafas/models/dinov2.py,
-      metafas/models/network.py, metafas/models/precision.py, metafas/progress.py, metafas/settings/__init__.py,
-      metafas/settings/crop.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/training/__init__.py,
-      metafas/training/features.py,
-    ]
+    meta: &gpu {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
 
-  # Training and evaluation have a matrix for each family of methods, since the families have different inputs.
-  pretrain_depth:
-    matrix:
-      method: ${compare.baselines.depth}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.pretrain --method ${item.method} --fold ${item.fold} --seed ${item.seed}
+  inputs:  # depth labels, and the digests of your code in custom/
+    matrix: *methods
+    cmd: python -m components.inputs ${item}
+    deps: [outputs/depth, custom,
+      components/inputs.py, metafas/errors.py, metafas/runtime, metafas/settings, metafas/records, metafas/episodes]
+    params: ["network.${item.method}"]
+    outs: ["outputs/inputs/${item.method}"]
+    meta: *small
+
+  pretrain:  # `start` is what meta-training starts from: these weights, or for a built-in classifier, random ones
+    matrix: {method: "${compare.baselines}", fold: "${compare.folds}", seed: "${compare.seeds}"}
+    cmd: python -m components.pretrain ${item}
+    deps: [outputs/split, outputs/crop, "outputs/features/${item.method}", "outputs/inputs/${item.method}",
+      components/pretrain.py, components/cell.py, metafas/errors.py, metafas/runtime, metafas/settings,
+      metafas/records, metafas/episodes, metafas/measures, metafas/models,
+      metafas/learning/engine, metafas/learning/supervised.py]
     params: ["network.${item.method}", "pretrain.${item.method}"]
-    outs: ["outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop, outputs/check, outputs/depth,
-      components/__init__.py, components/inputs.py, components/pretrain.py, components/stage.py, components/training.py,
-      metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/labels.py, metafas/data/placements.py,
-      metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py, metafas/evaluation/curve.py,
-      metafas/evaluation/rates.py, metafas/evaluation/scores.py, metafas/evaluation/thresholds.py,
-      metafas/evaluation/trials.py, metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py,
-      metafas/learn/compute.py, metafas/learn/learner.py, metafas/learn/outer_loop.py, metafas/learn/passes.py,
-      metafas/learn/speedups.py, metafas/learn/step_sizes.py, metafas/learn/tuning.py, metafas/models/__init__.py,
-      metafas/models/alexnet.py, metafas/models/backbone.py, metafas/models/classifier.py, metafas/models/custom.py,
-      metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py,
-      metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/pretrain.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
-      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
-    ]
+    outs: ["outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}",
+      "outputs/start/${item.method}-fold${item.fold}-seed${item.seed}"]
+    meta: *gpu
 
-  pretrain_classifier:
-    matrix:
-      method: ${compare.baselines.classifier}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.pretrain --method ${item.method} --fold ${item.fold} --seed ${item.seed}
-    params: ["network.${item.method}", "pretrain.${item.method}"]
-    outs: ["outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop, outputs/check,
-      components/__init__.py, components/inputs.py, components/pretrain.py, components/stage.py, components/training.py,
-      metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/labels.py, metafas/data/placements.py,
-      metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py, metafas/evaluation/curve.py,
-      metafas/evaluation/rates.py, metafas/evaluation/scores.py, metafas/evaluation/thresholds.py,
-      metafas/evaluation/trials.py, metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py,
-      metafas/learn/compute.py, metafas/learn/learner.py, metafas/learn/outer_loop.py, metafas/learn/passes.py,
-      metafas/learn/speedups.py, metafas/learn/step_sizes.py, metafas/learn/tuning.py, metafas/models/__init__.py,
-      metafas/models/alexnet.py, metafas/models/backbone.py, metafas/models/classifier.py, metafas/models/custom.py,
-      metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py,
-      metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/pretrain.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
-      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
-    ]
-
-  pretrain_backbone:
-    matrix:
-      method: ${compare.baselines.backbone}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.pretrain --method ${item.method} --fold ${item.fold} --seed ${item.seed}
-    params: ["network.${item.method}", "pretrain.${item.method}"]
-    outs: ["outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 2, memory: 4Gi}}
-    deps: [
-      outputs/split, outputs/crop, outputs/check, "outputs/features/${item.method}",
-      components/__init__.py, components/inputs.py, components/pretrain.py, components/stage.py, components/training.py,
-      metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/labels.py, metafas/data/placements.py,
-      metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py, metafas/evaluation/curve.py,
-      metafas/evaluation/rates.py, metafas/evaluation/scores.py, metafas/evaluation/thresholds.py,
-      metafas/evaluation/trials.py, metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py,
-      metafas/learn/compute.py, metafas/learn/learner.py, metafas/learn/outer_loop.py, metafas/learn/passes.py,
-      metafas/learn/speedups.py, metafas/learn/step_sizes.py, metafas/learn/tuning.py, metafas/models/__init__.py,
-      metafas/models/alexnet.py, metafas/models/backbone.py, metafas/models/classifier.py, metafas/models/custom.py,
-      metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py,
-      metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/pretrain.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
-      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
-    ]
-
-  pretrain_custom:
-    matrix:
-      method: ${compare.baselines.custom}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.pretrain --method ${item.method} --fold ${item.fold} --seed ${item.seed}
-    params: ["network.${item.method}", "pretrain.${item.method}"]
-    outs: ["outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop, outputs/check, outputs/depth, custom,
-      components/__init__.py, components/inputs.py, components/pretrain.py, components/stage.py, components/training.py,
-      metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/labels.py, metafas/data/placements.py,
-      metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py, metafas/evaluation/curve.py,
-      metafas/evaluation/rates.py, metafas/evaluation/scores.py, metafas/evaluation/thresholds.py,
-      metafas/evaluation/trials.py, metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py,
-      metafas/learn/compute.py, metafas/learn/learner.py, metafas/learn/outer_loop.py, metafas/learn/passes.py,
-      metafas/learn/speedups.py, metafas/learn/step_sizes.py, metafas/learn/tuning.py, metafas/models/__init__.py,
-      metafas/models/alexnet.py, metafas/models/backbone.py, metafas/models/classifier.py, metafas/models/custom.py,
-      metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py,
-      metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/network.py, metafas/settings/pretrain.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
-      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/pretrain.py, metafas/training/run.py,
-    ]
-
-  meta_train_depth:
-    matrix:
-      method: ${compare.meta.depth}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.meta_train
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
+  meta_train:
+    matrix: &meta_learners
+      {method: "${compare.meta}", shots: "${compare.shots}", fold: "${compare.folds}", seed: "${compare.seeds}"}
+    cmd: python -m components.meta_train ${item}
+    deps: [outputs/split, outputs/crop, "outputs/features/${item.method}", "outputs/inputs/${item.method}",
+      "outputs/start/${item.method}-fold${item.fold}-seed${item.seed}",
+      components/meta_train.py, components/cell.py, metafas/errors.py, metafas/runtime, metafas/settings,
+      metafas/records, metafas/episodes, metafas/measures, metafas/models, metafas/learning]
     params: [episode, "network.${item.method}", "meta_train.${item.method}"]
     outs: ["outputs/meta_train/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop, outputs/check, outputs/depth,
-      "outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}",
-      components/__init__.py, components/inputs.py, components/meta_train.py, components/stage.py,
-      components/training.py, metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py,
-      metafas/data/crops.py, metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py,
-      metafas/data/labels.py, metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py,
-      metafas/evaluation/__init__.py, metafas/evaluation/adapting.py, metafas/evaluation/curve.py,
-      metafas/evaluation/rates.py, metafas/evaluation/scores.py, metafas/evaluation/thresholds.py,
-      metafas/evaluation/trials.py, metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py,
-      metafas/learn/compute.py, metafas/learn/inner_loop.py, metafas/learn/learner.py, metafas/learn/outer_loop.py,
-      metafas/learn/passes.py, metafas/learn/processes.py, metafas/learn/speedups.py, metafas/learn/step_sizes.py,
-      metafas/learn/tuning.py, metafas/models/__init__.py, metafas/models/alexnet.py, metafas/models/backbone.py,
-      metafas/models/classifier.py, metafas/models/custom.py, metafas/models/depth_network.py,
-      metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py, metafas/models/network.py,
-      metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py, metafas/progress.py,
-      metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/meta_train.py, metafas/settings/network.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
-      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/meta_train.py, metafas/training/run.py,
-    ]
+    meta: *gpu
 
-  meta_train_classifier:
-    matrix:
-      method: ${compare.meta.classifier}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.meta_train
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
-    params: [episode, "network.${item.method}", "meta_train.${item.method}"]
-    outs: ["outputs/meta_train/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop, outputs/check,
-      components/__init__.py, components/inputs.py, components/meta_train.py, components/stage.py,
-      components/training.py, metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py,
-      metafas/data/crops.py, metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py,
-      metafas/data/labels.py, metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py,
-      metafas/evaluation/__init__.py, metafas/evaluation/adapting.py, metafas/evaluation/curve.py,
-      metafas/evaluation/rates.py, metafas/evaluation/scores.py, metafas/evaluation/thresholds.py,
-      metafas/evaluation/trials.py, metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py,
-      metafas/learn/compute.py, metafas/learn/inner_loop.py, metafas/learn/learner.py, metafas/learn/outer_loop.py,
-      metafas/learn/passes.py, metafas/learn/processes.py, metafas/learn/speedups.py, metafas/learn/step_sizes.py,
-      metafas/learn/tuning.py, metafas/models/__init__.py, metafas/models/alexnet.py, metafas/models/backbone.py,
-      metafas/models/classifier.py, metafas/models/custom.py, metafas/models/depth_network.py,
-      metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py, metafas/models/network.py,
-      metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py, metafas/progress.py,
-      metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/meta_train.py, metafas/settings/network.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
-      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/meta_train.py, metafas/training/run.py,
-    ]
-
-  meta_train_backbone:
-    matrix:
-      method: ${compare.meta.backbone}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.meta_train
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
-    params: [episode, "network.${item.method}", "meta_train.${item.method}"]
-    outs: ["outputs/meta_train/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 2, memory: 4Gi}}
-    deps: [
-      outputs/split, outputs/crop, outputs/check, "outputs/features/${item.method}",
-      "outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}",
-      components/__init__.py, components/inputs.py, components/meta_train.py, components/stage.py,
-      components/training.py, metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py,
-      metafas/data/crops.py, metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py,
-      metafas/data/labels.py, metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py,
-      metafas/evaluation/__init__.py, metafas/evaluation/adapting.py, metafas/evaluation/curve.py,
-      metafas/evaluation/rates.py, metafas/evaluation/scores.py, metafas/evaluation/thresholds.py,
-      metafas/evaluation/trials.py, metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py,
-      metafas/learn/compute.py, metafas/learn/inner_loop.py, metafas/learn/learner.py, metafas/learn/outer_loop.py,
-      metafas/learn/passes.py, metafas/learn/processes.py, metafas/learn/speedups.py, metafas/learn/step_sizes.py,
-      metafas/learn/tuning.py, metafas/models/__init__.py, metafas/models/alexnet.py, metafas/models/backbone.py,
-      metafas/models/classifier.py, metafas/models/custom.py, metafas/models/depth_network.py,
-      metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py, metafas/models/network.py,
-      metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py, metafas/progress.py,
-      metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/meta_train.py, metafas/settings/network.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
-      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/meta_train.py, metafas/training/run.py,
-    ]
-
-  meta_train_custom:
-    matrix:
-      method: ${compare.meta.custom}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.meta_train
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
-    params: [episode, "network.${item.method}", "meta_train.${item.method}"]
-    outs: ["outputs/meta_train/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop, outputs/check, outputs/depth, custom,
-      "outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}",
-      components/__init__.py, components/inputs.py, components/meta_train.py, components/stage.py,
-      components/training.py, metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py,
-      metafas/data/crops.py, metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py,
-      metafas/data/labels.py, metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py,
-      metafas/evaluation/__init__.py, metafas/evaluation/adapting.py, metafas/evaluation/curve.py,
-      metafas/evaluation/rates.py, metafas/evaluation/scores.py, metafas/evaluation/thresholds.py,
-      metafas/evaluation/trials.py, metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py,
-      metafas/learn/compute.py, metafas/learn/inner_loop.py, metafas/learn/learner.py, metafas/learn/outer_loop.py,
-      metafas/learn/passes.py, metafas/learn/processes.py, metafas/learn/speedups.py, metafas/learn/step_sizes.py,
-      metafas/learn/tuning.py, metafas/models/__init__.py, metafas/models/alexnet.py, metafas/models/backbone.py,
-      metafas/models/classifier.py, metafas/models/custom.py, metafas/models/depth_network.py,
-      metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py, metafas/models/network.py,
-      metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py, metafas/progress.py,
-      metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py, metafas/settings/load.py,
-      metafas/settings/machine.py, metafas/settings/meta_train.py, metafas/settings/network.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py, metafas/storage/whole.py,
-      metafas/storage/work.py, metafas/training/__init__.py, metafas/training/meta_train.py, metafas/training/run.py,
-    ]
-
-  evaluate_depth:
-    matrix:
-      method: ${compare.meta.depth}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.evaluate
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
-    params: [episode, evaluate.tasks, evaluate.validation_tasks, evaluate.queries, evaluate.threshold, evaluate.seed,
+  evaluate:
+    matrix: *meta_learners
+    cmd: python -m components.evaluate ${item}
+    deps: [outputs/split, outputs/crop, "outputs/features/${item.method}", "outputs/inputs/${item.method}",
+      "outputs/meta_train/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}",
+      components/evaluate.py, components/cell.py, metafas/errors.py, metafas/runtime, metafas/settings,
+      metafas/records, metafas/episodes, metafas/measures, metafas/models, metafas/learning, metafas/evaluation]
+    params: [episode, evaluate.tasks, evaluate.validation_tasks, evaluate.queries, evaluate.seed, evaluate.threshold,
       evaluate.inner_steps]
     outs: ["outputs/evaluate/meta/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop, outputs/depth,
-      "outputs/meta_train/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}",
-      components/__init__.py, components/evaluate.py, components/inputs.py, components/stage.py, metafas/__init__.py,
-      metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py, metafas/data/entries.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py, metafas/data/labels.py,
-      metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py,
-      metafas/evaluation/adapting.py, metafas/evaluation/curve.py, metafas/evaluation/networks.py,
-      metafas/evaluation/protocol.py, metafas/evaluation/provenance.py, metafas/evaluation/rates.py,
-      metafas/evaluation/roc.py, metafas/evaluation/scores.py, metafas/evaluation/summary.py,
-      metafas/evaluation/thresholds.py, metafas/evaluation/trials.py, metafas/evaluation/uncertainty.py,
-      metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py, metafas/learn/compute.py,
-      metafas/learn/inner_loop.py, metafas/learn/learner.py, metafas/learn/passes.py, metafas/learn/speedups.py,
-      metafas/learn/step_sizes.py, metafas/learn/tuning.py, metafas/models/__init__.py, metafas/models/alexnet.py,
-      metafas/models/backbone.py, metafas/models/classifier.py, metafas/models/custom.py,
-      metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py,
-      metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py,
-      metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
+    meta: *gpu
 
-  evaluate_classifier:
+  evaluate_baseline:  # the pre-trained network, fine-tuned on each episode's support
     matrix:
-      method: ${compare.meta.classifier}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.evaluate
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
-    params: [episode, evaluate.tasks, evaluate.validation_tasks, evaluate.queries, evaluate.threshold, evaluate.seed,
-      evaluate.inner_steps]
-    outs: ["outputs/evaluate/meta/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop,
-      "outputs/meta_train/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}",
-      components/__init__.py, components/evaluate.py, components/inputs.py, components/stage.py, metafas/__init__.py,
-      metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py, metafas/data/entries.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py, metafas/data/labels.py,
-      metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py,
-      metafas/evaluation/adapting.py, metafas/evaluation/curve.py, metafas/evaluation/networks.py,
-      metafas/evaluation/protocol.py, metafas/evaluation/provenance.py, metafas/evaluation/rates.py,
-      metafas/evaluation/roc.py, metafas/evaluation/scores.py, metafas/evaluation/summary.py,
-      metafas/evaluation/thresholds.py, metafas/evaluation/trials.py, metafas/evaluation/uncertainty.py,
-      metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py, metafas/learn/compute.py,
-      metafas/learn/inner_loop.py, metafas/learn/learner.py, metafas/learn/passes.py, metafas/learn/speedups.py,
-      metafas/learn/step_sizes.py, metafas/learn/tuning.py, metafas/models/__init__.py, metafas/models/alexnet.py,
-      metafas/models/backbone.py, metafas/models/classifier.py, metafas/models/custom.py,
-      metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py,
-      metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py,
-      metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
-
-  evaluate_backbone:
-    matrix:
-      method: ${compare.meta.backbone}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.evaluate
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
-    params: [episode, evaluate.tasks, evaluate.validation_tasks, evaluate.queries, evaluate.threshold, evaluate.seed,
-      evaluate.inner_steps]
-    outs: ["outputs/evaluate/meta/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 2, memory: 4Gi}}
-    deps: [
-      outputs/split, outputs/crop, "outputs/features/${item.method}",
-      "outputs/meta_train/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}",
-      components/__init__.py, components/evaluate.py, components/inputs.py, components/stage.py, metafas/__init__.py,
-      metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py, metafas/data/entries.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py, metafas/data/labels.py,
-      metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py,
-      metafas/evaluation/adapting.py, metafas/evaluation/curve.py, metafas/evaluation/networks.py,
-      metafas/evaluation/protocol.py, metafas/evaluation/provenance.py, metafas/evaluation/rates.py,
-      metafas/evaluation/roc.py, metafas/evaluation/scores.py, metafas/evaluation/summary.py,
-      metafas/evaluation/thresholds.py, metafas/evaluation/trials.py, metafas/evaluation/uncertainty.py,
-      metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py, metafas/learn/compute.py,
-      metafas/learn/inner_loop.py, metafas/learn/learner.py, metafas/learn/passes.py, metafas/learn/speedups.py,
-      metafas/learn/step_sizes.py, metafas/learn/tuning.py, metafas/models/__init__.py, metafas/models/alexnet.py,
-      metafas/models/backbone.py, metafas/models/classifier.py, metafas/models/custom.py,
-      metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py,
-      metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py,
-      metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
-
-  evaluate_custom:
-    matrix:
-      method: ${compare.meta.custom}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.evaluate
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
-    params: [episode, evaluate.tasks, evaluate.validation_tasks, evaluate.queries, evaluate.threshold, evaluate.seed,
-      evaluate.inner_steps]
-    outs: ["outputs/evaluate/meta/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop, outputs/depth, custom,
-      "outputs/meta_train/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}",
-      components/__init__.py, components/evaluate.py, components/inputs.py, components/stage.py, metafas/__init__.py,
-      metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py, metafas/data/entries.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py, metafas/data/labels.py,
-      metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py,
-      metafas/evaluation/adapting.py, metafas/evaluation/curve.py, metafas/evaluation/networks.py,
-      metafas/evaluation/protocol.py, metafas/evaluation/provenance.py, metafas/evaluation/rates.py,
-      metafas/evaluation/roc.py, metafas/evaluation/scores.py, metafas/evaluation/summary.py,
-      metafas/evaluation/thresholds.py, metafas/evaluation/trials.py, metafas/evaluation/uncertainty.py,
-      metafas/learn/__init__.py, metafas/learn/batches.py, metafas/learn/closed_forms.py, metafas/learn/compute.py,
-      metafas/learn/inner_loop.py, metafas/learn/learner.py, metafas/learn/passes.py, metafas/learn/speedups.py,
-      metafas/learn/step_sizes.py, metafas/learn/tuning.py, metafas/models/__init__.py, metafas/models/alexnet.py,
-      metafas/models/backbone.py, metafas/models/classifier.py, metafas/models/custom.py,
-      metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py, metafas/models/factory.py,
-      metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py, metafas/models/stored.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py,
-      metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py, metafas/settings/network.py,
-      metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
-
-  evaluate_depth_baseline:
-    matrix:
-      method: ${compare.baselines.depth}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.evaluate_baseline
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
+      {method: "${compare.baselines}", shots: "${compare.shots}", fold: "${compare.folds}", seed: "${compare.seeds}"}
+    cmd: python -m components.evaluate_baseline ${item}
+    deps: [outputs/split, outputs/crop, "outputs/features/${item.method}", "outputs/inputs/${item.method}",
+      "outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}",
+      components/evaluate_baseline.py, components/cell.py, metafas/errors.py, metafas/runtime, metafas/settings,
+      metafas/records, metafas/episodes, metafas/measures, metafas/models, metafas/learning, metafas/evaluation]
     params: [episode, evaluate]
     outs: ["outputs/evaluate/baseline/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop, outputs/depth,
-      "outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}",
-      components/__init__.py, components/evaluate_baseline.py, components/inputs.py, components/stage.py,
-      metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py,
-      metafas/data/entries.py, metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py,
-      metafas/data/labels.py, metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py,
-      metafas/evaluation/__init__.py, metafas/evaluation/adapting.py, metafas/evaluation/curve.py,
-      metafas/evaluation/networks.py, metafas/evaluation/protocol.py, metafas/evaluation/provenance.py,
-      metafas/evaluation/rates.py, metafas/evaluation/roc.py, metafas/evaluation/scores.py,
-      metafas/evaluation/summary.py, metafas/evaluation/thresholds.py, metafas/evaluation/trials.py,
-      metafas/evaluation/uncertainty.py, metafas/learn/__init__.py, metafas/learn/batches.py,
-      metafas/learn/closed_forms.py, metafas/learn/compute.py, metafas/learn/inner_loop.py, metafas/learn/learner.py,
-      metafas/learn/passes.py, metafas/learn/speedups.py, metafas/learn/step_sizes.py, metafas/learn/tuning.py,
-      metafas/models/__init__.py, metafas/models/alexnet.py, metafas/models/backbone.py, metafas/models/classifier.py,
-      metafas/models/custom.py, metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py,
-      metafas/models/factory.py, metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py,
-      metafas/models/stored.py, metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py,
-      metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py,
-      metafas/settings/network.py, metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
-      metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
+    meta: *gpu
 
-  evaluate_classifier_baseline:
-    matrix:
-      method: ${compare.baselines.classifier}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.evaluate_baseline
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
-    params: [episode, evaluate]
-    outs: ["outputs/evaluate/baseline/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop,
-      "outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}",
-      components/__init__.py, components/evaluate_baseline.py, components/inputs.py, components/stage.py,
-      metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py,
-      metafas/data/entries.py, metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py,
-      metafas/data/labels.py, metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py,
-      metafas/evaluation/__init__.py, metafas/evaluation/adapting.py, metafas/evaluation/curve.py,
-      metafas/evaluation/networks.py, metafas/evaluation/protocol.py, metafas/evaluation/provenance.py,
-      metafas/evaluation/rates.py, metafas/evaluation/roc.py, metafas/evaluation/scores.py,
-      metafas/evaluation/summary.py, metafas/evaluation/thresholds.py, metafas/evaluation/trials.py,
-      metafas/evaluation/uncertainty.py, metafas/learn/__init__.py, metafas/learn/batches.py,
-      metafas/learn/closed_forms.py, metafas/learn/compute.py, metafas/learn/inner_loop.py, metafas/learn/learner.py,
-      metafas/learn/passes.py, metafas/learn/speedups.py, metafas/learn/step_sizes.py, metafas/learn/tuning.py,
-      metafas/models/__init__.py, metafas/models/alexnet.py, metafas/models/backbone.py, metafas/models/classifier.py,
-      metafas/models/custom.py, metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py,
-      metafas/models/factory.py, metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py,
-      metafas/models/stored.py, metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py,
-      metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py,
-      metafas/settings/network.py, metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
-      metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
-
-  evaluate_backbone_baseline:
-    matrix:
-      method: ${compare.baselines.backbone}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.evaluate_baseline
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
-    params: [episode, evaluate]
-    outs: ["outputs/evaluate/baseline/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 2, memory: 4Gi}}
-    deps: [
-      outputs/split, outputs/crop, "outputs/features/${item.method}",
-      "outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}",
-      components/__init__.py, components/evaluate_baseline.py, components/inputs.py, components/stage.py,
-      metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py,
-      metafas/data/entries.py, metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py,
-      metafas/data/labels.py, metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py,
-      metafas/evaluation/__init__.py, metafas/evaluation/adapting.py, metafas/evaluation/curve.py,
-      metafas/evaluation/networks.py, metafas/evaluation/protocol.py, metafas/evaluation/provenance.py,
-      metafas/evaluation/rates.py, metafas/evaluation/roc.py, metafas/evaluation/scores.py,
-      metafas/evaluation/summary.py, metafas/evaluation/thresholds.py, metafas/evaluation/trials.py,
-      metafas/evaluation/uncertainty.py, metafas/learn/__init__.py, metafas/learn/batches.py,
-      metafas/learn/closed_forms.py, metafas/learn/compute.py, metafas/learn/inner_loop.py, metafas/learn/learner.py,
-      metafas/learn/passes.py, metafas/learn/speedups.py, metafas/learn/step_sizes.py, metafas/learn/tuning.py,
-      metafas/models/__init__.py, metafas/models/alexnet.py, metafas/models/backbone.py, metafas/models/classifier.py,
-      metafas/models/custom.py, metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py,
-      metafas/models/factory.py, metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py,
-      metafas/models/stored.py, metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py,
-      metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py,
-      metafas/settings/network.py, metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
-      metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
-
-  evaluate_custom_baseline:
-    matrix:
-      method: ${compare.baselines.custom}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-      seed: ${compare.seeds}
-    cmd: python -m components.evaluate_baseline
-      --method ${item.method} --shots ${item.shots} --fold ${item.fold} --seed ${item.seed}
-    params: [episode, evaluate]
-    outs: ["outputs/evaluate/baseline/${item.method}-${item.shots}shot-fold${item.fold}-seed${item.seed}"]
-    meta: {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
-    deps: [
-      outputs/split, outputs/crop, outputs/depth, custom,
-      "outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}",
-      components/__init__.py, components/evaluate_baseline.py, components/inputs.py, components/stage.py,
-      metafas/__init__.py, metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py,
-      metafas/data/entries.py, metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py,
-      metafas/data/labels.py, metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py,
-      metafas/evaluation/__init__.py, metafas/evaluation/adapting.py, metafas/evaluation/curve.py,
-      metafas/evaluation/networks.py, metafas/evaluation/protocol.py, metafas/evaluation/provenance.py,
-      metafas/evaluation/rates.py, metafas/evaluation/roc.py, metafas/evaluation/scores.py,
-      metafas/evaluation/summary.py, metafas/evaluation/thresholds.py, metafas/evaluation/trials.py,
-      metafas/evaluation/uncertainty.py, metafas/learn/__init__.py, metafas/learn/batches.py,
-      metafas/learn/closed_forms.py, metafas/learn/compute.py, metafas/learn/inner_loop.py, metafas/learn/learner.py,
-      metafas/learn/passes.py, metafas/learn/speedups.py, metafas/learn/step_sizes.py, metafas/learn/tuning.py,
-      metafas/models/__init__.py, metafas/models/alexnet.py, metafas/models/backbone.py, metafas/models/classifier.py,
-      metafas/models/custom.py, metafas/models/depth_network.py, metafas/models/depthnet.py, metafas/models/dinov2.py,
-      metafas/models/factory.py, metafas/models/network.py, metafas/models/precision.py, metafas/models/resnet.py,
-      metafas/models/stored.py, metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py,
-      metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/machine.py,
-      metafas/settings/network.py, metafas/settings/section.py, metafas/storage/__init__.py, metafas/storage/outputs.py,
-      metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
-
-  evaluate_colour:
-    matrix:
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-    cmd: python -m components.evaluate_colour --shots ${item.shots} --fold ${item.fold}
-    params: [episode, evaluate.tasks, evaluate.validation_tasks, evaluate.queries, evaluate.threshold, evaluate.seed]
+  evaluate_colour:  # a baseline that sees only colour statistics
+    matrix: &tests {shots: "${compare.shots}", fold: "${compare.folds}"}
+    cmd: python -m components.evaluate_colour ${item}
+    deps: [outputs/split, outputs/crop, outputs/check,
+      components/evaluate_colour.py, metafas/errors.py, metafas/runtime, metafas/settings, metafas/records,
+      metafas/episodes, metafas/measures, metafas/evaluation]
+    params: &test [episode, evaluate.tasks, evaluate.validation_tasks, evaluate.queries, evaluate.seed,
+      evaluate.threshold]
     outs: ["outputs/evaluate/colour/${item.shots}shot-fold${item.fold}"]
-    meta: {resources: {cpu: 1, memory: 2Gi}}
-    deps: [
-      outputs/split, outputs/crop, outputs/check,
-      components/__init__.py, components/evaluate_colour.py, components/stage.py, metafas/__init__.py,
-      metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py, metafas/data/entries.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py, metafas/data/labels.py,
-      metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py,
-      metafas/evaluation/colour.py, metafas/evaluation/protocol.py, metafas/evaluation/provenance.py,
-      metafas/evaluation/rates.py, metafas/evaluation/roc.py, metafas/evaluation/scores.py,
-      metafas/evaluation/summary.py, metafas/evaluation/thresholds.py, metafas/evaluation/trials.py,
-      metafas/evaluation/uncertainty.py, metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py,
-      metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/section.py,
-      metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
+    meta: *small
 
-  episodes:
-    matrix:
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-    cmd: python -m components.episodes --shots ${item.shots} --fold ${item.fold}
+  episodes:  # the test episodes as a table, for other programs to score
+    matrix: *tests
+    cmd: python -m components.episodes ${item}
+    deps: [outputs/split, outputs/crop, outputs/check,
+      components/episodes.py, metafas/errors.py, metafas/runtime, metafas/settings, metafas/records,
+      metafas/episodes, metafas/measures, metafas/evaluation]
     params: [episode, evaluate.tasks, evaluate.validation_tasks, evaluate.queries, evaluate.seed]
     outs: ["outputs/episodes/${item.shots}shot-fold${item.fold}"]
-    meta: {resources: {cpu: 1, memory: 2Gi}}
-    deps: [
-      outputs/split, outputs/crop, outputs/check,
-      components/__init__.py, components/episodes.py, components/stage.py, metafas/__init__.py, metafas/collector.py,
-      metafas/data/__init__.py, metafas/data/crops.py, metafas/data/entries.py, metafas/data/episodes.py,
-      metafas/data/groups.py, metafas/data/held_out.py, metafas/data/labels.py, metafas/data/placements.py,
-      metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py, metafas/evaluation/exchange.py,
-      metafas/evaluation/protocol.py, metafas/evaluation/provenance.py, metafas/evaluation/rates.py,
-      metafas/evaluation/roc.py, metafas/evaluation/scores.py, metafas/evaluation/summary.py,
-      metafas/evaluation/thresholds.py, metafas/evaluation/trials.py, metafas/evaluation/uncertainty.py,
-      metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py, metafas/settings/episode.py,
-      metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/section.py, metafas/storage/__init__.py,
-      metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py, metafas/storage/tables.py,
-      metafas/storage/user_tables.py,
-    ]
+    meta: *small
 
-  evaluate_external:
-    matrix:
-      method: ${compare.external}
-      shots: ${compare.shots}
-      fold: ${compare.folds}
-    cmd: python -m components.evaluate_external --method ${item.method} --shots ${item.shots} --fold ${item.fold}
-    params: [episode, evaluate.tasks, evaluate.validation_tasks, evaluate.queries, evaluate.threshold, evaluate.seed]
+  evaluate_external:  # the scores that those programs gave
+    matrix: {method: "${compare.external}", shots: "${compare.shots}", fold: "${compare.folds}"}
+    cmd: python -m components.evaluate_external ${item}
+    deps: [outputs/split, outputs/crop, outputs/check, "external/${item.method}-${item.shots}shot-fold${item.fold}.csv",
+      components/evaluate_external.py, metafas/errors.py, metafas/runtime, metafas/settings, metafas/records,
+      metafas/episodes, metafas/measures, metafas/evaluation]
+    params: *test
     outs: ["outputs/evaluate/external/${item.method}-${item.shots}shot-fold${item.fold}"]
-    meta: {resources: {cpu: 1, memory: 2Gi}}
-    deps: [
-      outputs/split, outputs/crop, outputs/check,
-      "external/${item.method}-${item.shots}shot-fold${item.fold}.csv",
-      components/__init__.py, components/evaluate_external.py, components/stage.py, metafas/__init__.py,
-      metafas/collector.py, metafas/data/__init__.py, metafas/data/crops.py, metafas/data/entries.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/held_out.py, metafas/data/labels.py,
-      metafas/data/placements.py, metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py,
-      metafas/evaluation/exchange.py, metafas/evaluation/protocol.py, metafas/evaluation/provenance.py,
-      metafas/evaluation/rates.py, metafas/evaluation/roc.py, metafas/evaluation/scores.py,
-      metafas/evaluation/summary.py, metafas/evaluation/thresholds.py, metafas/evaluation/trials.py,
-      metafas/evaluation/uncertainty.py, metafas/progress.py, metafas/settings/__init__.py, metafas/settings/crop.py,
-      metafas/settings/episode.py, metafas/settings/evaluate.py, metafas/settings/load.py, metafas/settings/section.py,
-      metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py, metafas/storage/stamp.py,
-      metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
+    meta: *small
 
   report:
     cmd: python -m components.report
+    deps: [outputs/split, outputs/crop, outputs/depth, outputs/notes, outputs/evaluate,
+      components/report.py, metafas/errors.py, metafas/runtime, metafas/settings, metafas/records,
+      metafas/faces, metafas/episodes, metafas/measures, metafas/evaluation, metafas/paper, metafas/report]
     params: [split, crop, depth, compare, episode, network, pretrain, meta_train, evaluate, report]
     outs: [outputs/report]
     meta: {resources: {cpu: 1, memory: 2Gi}, page: outputs/report/index.html}
-    deps: [
-      outputs/split, outputs/crop, outputs/depth, outputs/notes, outputs/evaluate,
-      metafas/report/templates,
-      components/__init__.py, components/report.py, components/stage.py, metafas/__init__.py, metafas/collector.py,
-      metafas/data/__init__.py, metafas/data/copies.py, metafas/data/crops.py, metafas/data/entries.py,
-      metafas/data/episodes.py, metafas/data/groups.py, metafas/data/labels.py, metafas/data/placements.py,
-      metafas/data/pool.py, metafas/errors.py, metafas/evaluation/__init__.py, metafas/evaluation/curve.py,
-      metafas/evaluation/provenance.py, metafas/evaluation/rates.py, metafas/evaluation/roc.py,
-      metafas/evaluation/scores.py, metafas/evaluation/thresholds.py, metafas/evaluation/trials.py,
-      metafas/evaluation/uncertainty.py, metafas/faces/__init__.py, metafas/faces/recording.py,
-      metafas/faces/thumbnails.py, metafas/paper/__init__.py, metafas/paper/figures.py, metafas/paper/settings.py,
-      metafas/report/__init__.py, metafas/report/charts.py, metafas/report/commit.py, metafas/report/comparisons.py,
-      metafas/report/contact_sheet.py, metafas/report/data_summary.py, metafas/report/depth_by_step.py,
-      metafas/report/drawing.py, metafas/report/dvc_files.py, metafas/report/page.py, metafas/report/results.py,
-      metafas/settings/__init__.py, metafas/settings/check.py, metafas/settings/compare.py, metafas/settings/crop.py,
-      metafas/settings/demo.py, metafas/settings/depth.py, metafas/settings/episode.py, metafas/settings/evaluate.py,
-      metafas/settings/index.py, metafas/settings/load.py, metafas/settings/meta_train.py, metafas/settings/network.py,
-      metafas/settings/params.py, metafas/settings/pretrain.py, metafas/settings/report.py, metafas/settings/section.py,
-      metafas/settings/split.py, metafas/storage/__init__.py, metafas/storage/outputs.py, metafas/storage/shards.py,
-      metafas/storage/stamp.py, metafas/storage/tables.py, metafas/storage/user_tables.py,
-    ]
 
-metrics:
-  - outputs/report/metrics
-
+metrics: [outputs/report/metrics]
 plots:
-  - outputs/report/results.csv:
-      template: bar_horizontal
-      x: acer
-      y: result
-      title: Test ACER (%)
-  - outputs/report/curves:
-      x: step
-      y: validation_error
-      y_label: validation error (%)
+  - outputs/report/results.csv: {template: bar_horizontal, x: acer, y: result, title: Test ACER (%)}
+  - outputs/report/curves: {x: step, y: validation_error, y_label: validation error (%)}

@@ -21,8 +21,8 @@ check:
   most_lost: 0.25         # of any way, to unreadable files and frames without a face
 
 compare:                  # every combination is trained and tested
-  meta: {depth: [dr], classifier: [cs], backbone: [], custom: []}        # Meta-FAS-DR and Meta-FAS-CS
-  baselines: {depth: [dr], classifier: [cs], backbone: [], custom: []}   # pre-trained, then fine-tuned
+  meta: [dr, cs]          # meta-learners: Meta-FAS-DR and Meta-FAS-CS
+  baselines: [dr, cs]     # pre-trained, then fine-tuned; every meta-learner is here too
   external: []            # other programs' scores
   shots: [1, 5]
   folds: [1]

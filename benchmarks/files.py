@@ -10,7 +10,7 @@ import metafas
 from benchmarks.commands import ROOT, Command, commands, run
 from benchmarks.media import CODECS, frames, write_dataset, write_pictures, write_tiny_videos, write_video
 from benchmarks.race import Job, Row, race, row
-from metafas.settings.write import write_settings
+from metafas.settings.loading import write_settings
 
 PYTHON, FRAMES = [sys.executable, "-m"], 6
 PREPARE = [[*PYTHON, f"components.{stage}"] for stage in ("index", "split", "crop", "depth")]
@@ -55,7 +55,7 @@ def scoring(folder: Path) -> Iterator[Row]:
     yield row("score", "one picture, from Python", peer, *times.values())
     for work, path, rounds in (("one picture, as a command", files[0], 3), ("a folder of 1,000", pictures, 1)):
         sides = {
-            "ours": partial(commands, ROOT, ["metafas", "score", path]),
+            "ours": partial(commands, ROOT, ["metafas", "score", "--exit-zero", path]),
             "peer": partial(commands, ROOT, [*PYTHON, "benchmarks.peers.score", path]),
         }
         yield row("score", work, peer, *race(sides, rounds, warm_up=False).values())

@@ -1,39 +1,35 @@
 """The rows of meta-training, evaluation and pre-training. Ours call what the stages call."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch.utils.data import DataLoader
 
+from benchmarks.folds import WAYS, fold_folder, fold_in
 from benchmarks.peers import learning as peer
-from benchmarks.pools import WAYS, pool_folder, pool_in
 from benchmarks.race import Job, Row, Side, Timing, race, row
-from metafas.data.episodes import Episode, Episodes, Shape
-from metafas.data.placements import TEST, TRAIN
-from metafas.data.pool import Picture, Pool
-from metafas.evaluation.adapting import Bench
-from metafas.learn.compute import Compute
-from metafas.learn.outer_loop import OuterLoop
-from metafas.learn.tuning import SMALLEST_BFLOAT16
+from metafas.episodes.fold import FoldData, Picture
+from metafas.episodes.sampler import Episode, Episodes, EpisodeShape
+from metafas.evaluation.networks import EpisodeRunner
+from metafas.learning.engine.checkpoints import TrainingRun
+from metafas.learning.engine.compute import Compute
+from metafas.learning.engine.plan import SMALLEST_BFLOAT16
+from metafas.learning.maml import meta_train
+from metafas.learning.supervised import pretrain
 from metafas.models.factory import build_network
-from metafas.models.network import Network, as_inputs
-from metafas.models.precision import has_bfloat16
-from metafas.models.stored import Model, untrained
-from metafas.settings.meta_train import MetaTrainSettings
-from metafas.settings.network import NetworkSettings
-from metafas.settings.pretrain import PretrainSettings
-from metafas.training.meta_train import meta_train
-from metafas.training.pretrain import pretrain
-from metafas.training.run import Run
+from metafas.models.model import Model, untrained
+from metafas.models.network import Network, as_inputs, has_bfloat16
+from metafas.records.split import TEST, TRAIN
+from metafas.settings.training import MetaTrainSettings, NetworkSettings, PretrainSettings
 
 DR, CS = NetworkSettings(name="depthnet", width=16), NetworkSettings(name="resnet10", width=64, fixed_ways=5)
-SHAPE, RATE, BATCH = Shape(attack_ways=4, shots=5, queries=15), 1e-3, 32
+SHAPE, RATE, BATCH = EpisodeShape(attack_ways=4, shots=5, queries=15), 1e-3, 32
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 GPU = DEVICE.type == "cuda"
 
@@ -48,12 +44,12 @@ class Case:
     training: int = 40  # pictures of each way
     sampled: bool = False  # the peer, which does its tasks in turn, does one, and its time is multiplied
 
-    def pool(self) -> Pool:
-        return pool_in(self.folder, self.size, self.training)
+    def data(self) -> FoldData:
+        return fold_in(self.folder, self.size, self.training)
 
     def model(self, reduced: bool = False) -> Model:
         network = replace(self.network, precision="bfloat16" if reduced else "float32")
-        model = untrained(network, self.pool().crop, 0, synthetic=True)
+        model = untrained(network, self.data().crop, 0, synthetic=True)
         model.weights["output.weight"].normal_(0, 0.01)  # as after training, so that no gradient is zero
         return replace(model, inner_rate=RATE, inner_steps=self.steps)
 
@@ -63,21 +59,37 @@ class Case:
         (network := build_network(self.network)).load_state_dict(self.model().weights)
         return network.to(DEVICE)
 
-    def labelled(self, pool: Pool, episode: Episode, pictures: list[Picture]) -> peer.Labelled:
-        target = pool.depth(pictures) if self.network.predicts_depth else episode.classes(pictures)
-        inputs = as_inputs(torch.from_numpy(pool.pixels(pictures)).to(DEVICE)).contiguous()
+    def labelled(self, data: FoldData, episode: Episode, pictures: list[Picture]) -> peer.Labelled:
+        target = data.depth(pictures) if self.network.predicts_depth else episode.classes(pictures)
+        inputs = as_inputs(torch.from_numpy(data.pixels(pictures)).to(DEVICE)).contiguous()
         return inputs, torch.as_tensor(target, device=DEVICE)
 
 
-class _Held(Run):
-    """Takes over a stage's training, so that its steps can be timed."""
+class _Stepped:
+    """Runs the real training loop in a thread, and lets it take so many steps at each call, to be timed."""
 
-    def train(self, start: Model, loop: OuterLoop[Any], batches: Sequence[Sequence[Any]], *_: Any) -> Model:
-        vars(self)["steps"] = map(loop.step, batches)
-        return start
+    def __init__(self, train: Callable[[TrainingRun], object], steps: int) -> None:
+        self._steps, self._turn = steps, threading.Barrier(2)
+        run = TrainingRun("", _compute(), None, track=self._track)
+        threading.Thread(target=self._train, args=(train, run), daemon=True).start()
+        self._turn.wait()  # until it is set up
 
-    def job(self, steps: int) -> Job:
-        return lambda: [next(vars(self)["steps"]) for _ in range(steps)]
+    def __call__(self) -> None:
+        self._turn.wait()
+        self._turn.wait()
+
+    def _train(self, train: Callable[[TrainingRun], object], run: TrainingRun) -> None:
+        try:
+            train(run)
+        finally:
+            self._turn.abort()
+
+    def _track(self, steps: range, _title: str, _total: int) -> Iterator[int]:
+        for step in steps:
+            if step % self._steps == 0:
+                self._turn.wait()
+                self._turn.wait()
+            yield step
 
 
 def _compute() -> Compute:
@@ -88,35 +100,34 @@ def our_meta_step(case: Case, reduced: bool) -> Job:
     settings = MetaTrainSettings(
         tasks=20_000, batch=case.amount, queries=SHAPE.queries, inner_steps=case.steps, inner_rate=RATE, outer_rate=1e-4
     )
-    meta_train(case.model(reduced), case.pool(), SHAPE, settings, 0, run := _Held("", _compute(), None))
-    return run.job(1)
+    return _Stepped(partial(meta_train, case.model(reduced), case.data(), SHAPE, settings, 0), 1)
 
 
 def their_meta_step(case: Case, reduced: bool) -> Job:
-    network, pool, numbers = case.plain_network(), case.pool(), count()
-    outer, episodes = torch.optim.Adam(network.parameters(), 1e-4), Episodes(pool, TRAIN, SHAPE, 0)
+    network, data, numbers = case.plain_network(), case.data(), count()
+    outer, episodes = torch.optim.Adam(network.parameters(), 1e-4), Episodes(data, TRAIN, SHAPE, 0)
 
     def tasks() -> Iterator[tuple[peer.Labelled, peer.Labelled]]:
         for episode in (episodes[next(numbers)] for _ in range(1 if case.sampled else case.amount)):
-            yield case.labelled(pool, episode, episode.support), case.labelled(pool, episode, episode.query)
+            yield case.labelled(data, episode, episode.support), case.labelled(data, episode, episode.query)
 
     return lambda: peer.meta_step(network, outer, tasks(), case.steps, RATE, reduced)
 
 
 def _episodes(case: Case) -> list[Episode]:
-    return list(map(Episodes(case.pool(), TEST, SHAPE, 0).__getitem__, range(case.amount)))
+    return list(map(Episodes(case.data(), TEST, SHAPE, 0).__getitem__, range(case.amount)))
 
 
 def our_evaluation(case: Case, reduced: bool) -> Job:
-    bench = Bench(case.model(reduced).network, case.pool(), _compute(), 200 * case.steps * len(WAYS) * SHAPE.shots)
-    return partial(bench.trials, case.model(), _episodes(case))
+    runner = EpisodeRunner(case.model(reduced), case.data(), _compute(), 200 * case.steps * len(WAYS) * SHAPE.shots)
+    return partial(runner.trials, case.model(), _episodes(case))
 
 
 def their_evaluation(case: Case, reduced: bool) -> Job:
-    network, pool, episodes = case.plain_network(), case.pool(), _episodes(case)
+    network, data, episodes = case.plain_network(), case.data(), _episodes(case)
 
     def scores(episode: Episode) -> torch.Tensor:
-        support, query = (case.labelled(pool, episode, pictures) for pictures in episode[1:])
+        support, query = (case.labelled(data, episode, pictures) for pictures in (episode.support, episode.query))
         return peer.fine_tuned_scores(network, support, query[0], case.steps, RATE, reduced)
 
     return lambda: list(map(scores, episodes))
@@ -124,13 +135,12 @@ def their_evaluation(case: Case, reduced: bool) -> Job:
 
 def our_epoch(case: Case, reduced: bool) -> Job:
     settings = PretrainSettings(steps=14_000, batch=BATCH, rate=1e-3)
-    pretrain(case.model(reduced), case.pool(), settings, 0, run := _Held("", _compute(), None))
-    return run.job(case.amount)
+    return _Stepped(partial(pretrain, case.model(reduced), case.data(), settings, 0), case.amount)
 
 
 def their_epoch(case: Case, reduced: bool) -> Job:
-    network, folder = case.plain_network(), pool_folder(case.folder, case.size, case.training)
-    files = peer.PngFiles([folder / picture.file.path for picture in case.pool().of(TRAIN)])
+    network, folder = case.plain_network(), fold_folder(case.folder, case.size, case.training)
+    files = peer.PngFiles([folder / picture.file.path for picture in case.data().of(TRAIN)])
     # On a processor, loading workers would only take cores from the training.
     loader = DataLoader(files, BATCH, shuffle=True, num_workers=8 * GPU, pin_memory=GPU, persistent_workers=GPU)
     return partial(peer.epoch, network, torch.optim.Adam(network.parameters(), 1e-3), loader, reduced)
@@ -140,7 +150,7 @@ def _compared(
     name: str, work: str, tool: str, case: Case, sides: Sequence[Callable[[Case, bool], Job]], rounds: int
 ) -> list[Row]:
     """In float32 and, where the hardware has it, in bfloat16 against the peer without autocast and with it."""
-    case.pool()
+    case.data()
     kinds = (False, True) if has_bfloat16(DEVICE) and case.size >= SMALLEST_BFLOAT16 else (False,)
     entrants: dict[str, Side] = {
         f"{who} {reduced}": partial(side, case, reduced)
@@ -151,7 +161,9 @@ def _compared(
         pairs = [dict(list(entrants.items())[first : first + 2]) for first in range(0, len(entrants), 2)]
     else:
         pairs = [entrants]
-    times: dict[str, Timing] = {who: own for pair in pairs for who, own in race(pair, rounds, warm_up=warm_up).items()}
+    times: dict[str, Timing] = {
+        who: timing for pair in pairs for who, timing in race(pair, rounds, warm_up=warm_up).items()
+    }
     for who in (who for who in times if case.sampled and who.startswith("peer")):
         times[who] = times[who]._replace(seconds=case.amount * times[who].seconds)
     work = f"{case.size} px, {work}"
@@ -197,6 +209,6 @@ def pretraining(folder: Path) -> Iterator[Row]:
 def meta_memory(folder: Path) -> Iterator[Row]:
     """One task, with more steps and at the paper's size."""
     for size, steps in ((64, 1), (64, 10), (256, 5)):
-        (case := Case(folder, DR, size, 1, steps)).pool()
+        (case := Case(folder, DR, size, 1, steps)).data()
         timing = race({"ours": partial(our_meta_step, case, has_bfloat16(DEVICE))}, 1, warm_up=False)["ours"]
         yield row("meta_memory", f"{size} px, one task, {steps} inner step" + "s" * (steps > 1), "", timing, None)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from metafas.data.demo.scenes import PORTRAITS
+from metafas.synthetic.scenes import PORTRAITS
 
 # As a phone, a program with x264's defaults, and a webcam write them.
 CODECS = {

@@ -33,7 +33,9 @@ def race(sides: Mapping[str, Side], rounds: int, *, warm_up: bool = True) -> dic
         workers = {name: stack.enter_context(ProcessPoolExecutor(1, spawn)) for name in sides}
         for ready in [workers[name].submit(_set_up, side) for name, side in sides.items()]:
             ready.result()
-        turns = [{name: own.submit(_run).result() for name, own in workers.items()} for _ in range(warm_up + rounds)]
+        turns = [
+            {name: worker.submit(_run).result() for name, worker in workers.items()} for _ in range(warm_up + rounds)
+        ]
     return {
         name: Timing(statistics.median(turn[name][0] for turn in turns[warm_up:]), turns[-1][name][1], first[0])
         for name, first in turns[0].items()

@@ -3,8 +3,8 @@
 import sys
 from importlib.util import find_spec
 
-from metafas.collector import spare_collections
+from metafas.runtime.program import reduce_garbage_collection
 
 if not all(map(find_spec, ("cv2", "pydantic", "torch"))):
     sys.exit(f"error: {sys.executable} lacks metafas's dependencies; activate the environment that has metafas")
-spare_collections()
+reduce_garbage_collection()

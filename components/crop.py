@@ -2,21 +2,21 @@
 
 from pathlib import Path
 
-from components.stage import run
-from metafas.data.cropping import build_crops
-from metafas.settings.crop import CropSettings
-from metafas.settings.load import load
+from metafas.faces.cropping import build_crops
+from metafas.runtime.outputs import atomic_folder, output
+from metafas.runtime.program import run_stage
+from metafas.runtime.resuming import work_folder_for
+from metafas.settings.data import CropSettings
+from metafas.settings.loading import load
 from metafas.settings.machine import this_machine
-from metafas.storage.outputs import building, output
-from metafas.storage.work import work_for
 
 
 def main() -> None:
     settings, target = load(CropSettings, "crop"), output("crop")
-    work = work_for(target, settings, [Path("metafas/faces")])  # the video decoder has not been imported yet
-    with building(target) as folder:
+    work = work_folder_for(target, settings, [Path("metafas/faces")])  # the video decoder has not been imported yet
+    with atomic_folder(target) as folder:
         build_crops(output("split"), settings, this_machine(), work, folder)
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

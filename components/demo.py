@@ -1,22 +1,22 @@
 """Generate the synthetic demo corpus, if it is one of the datasets."""
 
-from components.stage import run
-from metafas.data.demo.corpus import write_corpus
-from metafas.data.entries import DEMO
-from metafas.settings.load import load
+from metafas.records.index import DEMO
+from metafas.runtime.metadata import write_metadata
+from metafas.runtime.outputs import atomic_folder, output
+from metafas.runtime.program import run_stage
+from metafas.settings.loading import load
 from metafas.settings.machine import this_machine
 from metafas.settings.params import Params
-from metafas.storage.outputs import building, output
-from metafas.storage.stamp import write_stamp
+from metafas.synthetic.demo import write_corpus
 
 
 def main() -> None:
     params = load(Params)  # all of it, since this stage runs before `index` can check it
-    with building(output("demo")) as folder:
+    with atomic_folder(output("demo")) as folder:
         if DEMO in params.index.datasets:
             write_corpus(params.demo, folder, this_machine().cores)
-        write_stamp(folder, "demo", synthetic=True)
+        write_metadata(folder, "demo", synthetic=True)
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

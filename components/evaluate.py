@@ -2,28 +2,28 @@
 
 import shutil
 
-from components.inputs import compute_here, pool_for
-from components.stage import run
-from metafas.evaluation.curve import CURVE
+from components.cell import compute_here, data_for
 from metafas.evaluation.networks import evaluate_meta
 from metafas.evaluation.protocol import Protocol
-from metafas.models.stored import load_model
-from metafas.settings.episode import EpisodeSettings
-from metafas.settings.evaluate import EvaluateSettings
-from metafas.settings.load import load
-from metafas.storage.outputs import building, output
+from metafas.models.model import load_model
+from metafas.records.results import CURVE
+from metafas.runtime.outputs import atomic_folder, output
+from metafas.runtime.program import run_stage
+from metafas.settings.evaluation import EvaluateSettings
+from metafas.settings.loading import load
+from metafas.settings.training import EpisodeSettings
 
 
 def main(method: str, shots: int, fold: int, seed: int) -> None:
     settings = load(EvaluateSettings, "evaluate")
     model = load_model(trained := output("meta_train", method, shots=shots, fold=fold, seed=seed))
     protocol = Protocol(
-        pool_for(method, model.network, fold), load(EpisodeSettings, "episode"), shots, settings, model.last_task
+        data_for(method, model.network, fold), load(EpisodeSettings, "episode"), shots, settings, model.last_task
     )
-    with building(output("evaluate/meta", method, shots=shots, fold=fold, seed=seed)) as folder:
+    with atomic_folder(output("evaluate/meta", method, shots=shots, fold=fold, seed=seed)) as folder:
         evaluate_meta(model, protocol, settings, compute_here(), folder)
         shutil.copyfile(trained / CURVE, folder / CURVE)  # the report reads evaluation's outputs alone
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

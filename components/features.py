@@ -1,18 +1,25 @@
-"""Run a method's frozen backbone over every crop, once for all the stages that learn from it."""
+"""If a method has a frozen backbone, run it over every crop, once for all the stages that learn from it."""
 
-from components.inputs import compute_here
-from components.stage import run
-from metafas.settings.load import load
-from metafas.settings.network import NetworkSettings
-from metafas.storage.outputs import building, output
-from metafas.training.features import build_features
+from metafas.runtime.metadata import write_metadata
+from metafas.runtime.outputs import atomic_folder, output
+from metafas.runtime.program import run_stage
+from metafas.runtime.progress import track
+from metafas.settings.loading import load
+from metafas.settings.machine import this_machine
+from metafas.settings.training import NetworkSettings
 
 
 def main(method: str) -> None:
-    network = load(NetworkSettings, f"network.{method}")
-    with building(output("features", method)) as folder:
-        build_features(output("crop"), network, compute_here(), folder)
+    network, machine = load(NetworkSettings, f"network.{method}"), this_machine()
+    with atomic_folder(output("features", method)) as folder:
+        if network.views:
+            # Here, so that other methods start without torch.
+            from metafas.learning.engine.compute import Compute
+            from metafas.learning.features import build_features
+
+            build_features(output("crop"), network, Compute(machine.device, machine.cores), folder, track)
+        write_metadata(folder, "features")
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

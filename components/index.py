@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from components.stage import run
-from metafas.data.benchmarks.catalogue import check_benchmark
-from metafas.data.index import build_index
-from metafas.data.readers.catalogue import check_dataset
-from metafas.faces.prnet.folder import fingerprint
-from metafas.settings.load import load
+from metafas.datasets.catalogue import check_dataset
+from metafas.datasets.indexing import build_index
+from metafas.depth.prnet.folder import fingerprint
+from metafas.runtime.outputs import atomic_folder, output
+from metafas.runtime.program import run_stage
+from metafas.settings.loading import load
 from metafas.settings.machine import Machine, this_machine
 from metafas.settings.params import Params
-from metafas.storage.outputs import building, output
+from metafas.splits.catalogue import check_benchmark
 
 PRNET, UNUSED = "prnet.txt", "unused"
 
@@ -20,7 +20,7 @@ def main() -> None:
     check_benchmark(params.split.benchmark, "params.yaml: split.benchmark")
     for name in params.index.datasets:
         check_dataset(name, "params.yaml: index.datasets")
-    with building(output("index")) as folder:
+    with atomic_folder(output("index")) as folder:
         build_index(params.index.datasets, this_machine(), output("index"), folder)
         _note_prnet(params.depth.source == "prnet", this_machine(), folder)
 
@@ -35,4 +35,4 @@ def _note_prnet(used: bool, machine: Machine, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

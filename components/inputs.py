@@ -1,24 +1,16 @@
-"""What the stages that run a network all start from."""
+"""Set apart what a method needs beside the crops: depth labels, and the digests of the code in custom/."""
 
-from dataclasses import replace
-
-from metafas.data.pool import Pool, load_pool
-from metafas.learn.compute import Compute
-from metafas.settings.machine import this_machine
-from metafas.settings.network import NetworkSettings
-from metafas.storage.outputs import output
-from metafas.storage.shards import Shards
-from metafas.storage.stamp import read_stamp
+from metafas.episodes.inputs import write_inputs
+from metafas.runtime.outputs import atomic_folder, output
+from metafas.runtime.program import run_stage
+from metafas.settings.loading import load
+from metafas.settings.training import NetworkSettings
 
 
-def pool_for(method: str, network: NetworkSettings, fold: int) -> Pool:
-    pool = load_pool(output("split"), output("crop"), output("depth") if network.predicts_depth else None, fold)
-    if not network.views:
-        return pool
-    read_stamp(features := output("features", method), "features")
-    return replace(pool, features=Shards(features, "features", len(pool.digests)))
+def main(method: str) -> None:
+    with atomic_folder(output("inputs", method)) as folder:
+        write_inputs(load(NetworkSettings, f"network.{method}"), output("depth"), folder)
 
 
-def compute_here() -> Compute:
-    machine = this_machine()
-    return Compute(machine.device, machine.cores)
+if __name__ == "__main__":
+    run_stage(main)

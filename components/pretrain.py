@@ -1,25 +1,25 @@
 """Train a method's network with plain supervision."""
 
-from components.inputs import pool_for
-from components.stage import run
-from components.training import data_of, training
-from metafas.models.stored import untrained
-from metafas.settings.load import load
-from metafas.settings.network import NetworkSettings
-from metafas.settings.pretrain import PretrainSettings
-from metafas.storage.outputs import output
-from metafas.training.pretrain import pretrain
+from components.cell import data_folders, data_for, training
+from metafas.learning.supervised import pretrain
+from metafas.models.model import save_model, untrained
+from metafas.runtime.outputs import atomic_folder, output
+from metafas.runtime.program import run_stage
+from metafas.settings.loading import load
+from metafas.settings.training import NetworkSettings, PretrainSettings
 
 
 def main(method: str, fold: int, seed: int) -> None:
     key = f"pretrain.{method}"
     settings, network = load(PretrainSettings, key), load(NetworkSettings, f"network.{method}")
-    pool = pool_for(method, network, fold)
-    start = untrained(network, pool.crop, seed, synthetic=pool.synthetic)
+    data = data_for(method, network, fold)
+    start = untrained(network, data.crop, seed, synthetic=data.synthetic)
     target = output("pretrain", method, fold=fold, seed=seed)
-    with training(key, target, (settings, network), data_of(method, network)) as this_run:
-        pretrain(start, pool, settings, seed, this_run)
+    with training(key, target, (settings, network), data_folders(method)) as run:
+        trained = pretrain(start, data, settings, seed, run)
+    with atomic_folder(output("start", method, fold=fold, seed=seed)) as folder:
+        save_model(start if network.starts_from_scratch else trained, folder)
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

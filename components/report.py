@@ -1,19 +1,19 @@
 """Write the HTML report and the files behind `dvc metrics` and `dvc plots`."""
 
-from components.stage import run
 from metafas.errors import needing
-from metafas.settings.load import load
+from metafas.runtime.outputs import atomic_folder, output
+from metafas.runtime.program import run_stage
+from metafas.settings.loading import load
 from metafas.settings.params import Params
-from metafas.storage.outputs import building, output
 
 
 def main() -> None:
     with needing("pipeline"):
         from metafas.report.page import PAGE, build_report
-    with building(output("report")) as folder:
+    with atomic_folder(output("report")) as folder:
         print(build_report(load(Params), folder))
     print(f"Report: {output('report') / PAGE}")
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

@@ -1,16 +1,16 @@
 """Give every file its set, role and way in each fold of the benchmark."""
 
-from components.stage import run
-from metafas.data.split import build_split
-from metafas.settings.load import load
-from metafas.settings.split import SplitSettings
-from metafas.storage.outputs import building, output
+from metafas.runtime.outputs import atomic_folder, output
+from metafas.runtime.program import run_stage
+from metafas.settings.data import SplitSettings
+from metafas.settings.loading import load
+from metafas.splits.split import build_split
 
 
 def main() -> None:
-    with building(output("split")) as folder, building(output("notes")) as notes:
+    with atomic_folder(output("split")) as folder, atomic_folder(output("notes")) as notes:
         build_split(output("index"), load(SplitSettings, "split"), folder, notes)
 
 
 if __name__ == "__main__":
-    run(main)
+    run_stage(main)

@@ -8,8 +8,8 @@ depth: {source: mesh}
 check: {most_lost: 0.5}   # a way is four pictures
 
 compare:
-  meta: {depth: [], classifier: [], backbone: [starter], custom: []}
-  baselines: {depth: [], classifier: [], backbone: [starter], custom: []}
+  meta: [starter]
+  baselines: [starter]
   external: []
   shots: [1]
   folds: [1]

@@ -22,7 +22,8 @@ RUN pip install --constraint /build/constraints.txt --requirement /build/require
 
 FROM environment AS face-models
 RUN pip install --constraint /build/constraints.txt platformdirs tqdm
-COPY metafas/__init__.py metafas/errors.py metafas/progress.py /build/metafas/
+COPY metafas/__init__.py metafas/errors.py /build/metafas/
+COPY metafas/runtime/__init__.py metafas/runtime/progress.py /build/metafas/runtime/
 COPY metafas/faces/__init__.py metafas/faces/model_files.py /build/metafas/faces/
 RUN cd /build && METAFAS_FACE_MODELS=/opt/face-models python -m metafas.faces.model_files
 

@@ -14,4 +14,4 @@ image: metafas:cpu              # built from infra/Dockerfile, and pushed where 
 # Over what dvc.yaml asks for, by patterns of the stages' names.
 # resources:
 #   crop: {pods: 8}
-#   "meta_train_*": {cpu: 8, memory: 32Gi, gpu: 4}
+#   "meta_train@*": {cpu: 8, memory: 32Gi, gpu: 4}

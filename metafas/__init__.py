@@ -1,27 +1,47 @@
 """Few-shot face anti-spoofing. The functions here are the verbs of the command line."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-from metafas.errors import needing
+from metafas import errors
 
-# Loaded on first use, so that a stage imports, and depends on, only the code that it needs.
-_VERBS = {
-    **dict.fromkeys(["Detector", "load", "score", "adapt", "check", "export"], "metafas.detector.api"),
-    "simulate": "metafas.data.simulate.sessions",
-    "ablate": "metafas.studies.ablate",
-    "estimate": "metafas.studies.estimate",
-    "init": "metafas.project",
-    "update": "metafas.project_files",
-    "index": "metafas.data.readers.catalogue",
-    "use_bucket": "metafas.bucket",
-    "metrics": "metafas.evaluation.files",
-}
-__all__ = list(_VERBS)
+__version__ = "0.2.0.dev0"
+__all__ = [
+    "Box", "Detector", "FaceResult", "Result", "ablate", "adapt", "check", "errors", "estimate", "export", "index",
+    "init", "load", "metrics", "score", "simulate", "update", "use_bucket",
+]  # fmt: skip
 
+if TYPE_CHECKING:
+    from metafas.datasets.catalogue import index
+    from metafas.detector.api import Detector, adapt, check, export, load, score
+    from metafas.detector.results import Box, FaceResult, Result
+    from metafas.measures.score_files import metrics
+    from metafas.project.ablate import ablate
+    from metafas.project.bucket import use_bucket
+    from metafas.project.creating import init
+    from metafas.project.estimate import estimate
+    from metafas.project.updating import update
+    from metafas.synthetic.sessions import simulate
+else:
+    # The same names, loaded on first use, so that a command or a stage imports only the code that it needs.
+    _MODULES = {
+        "index": "datasets.catalogue",
+        **dict.fromkeys(["Detector", "adapt", "check", "export", "load", "score"], "detector.api"),
+        **dict.fromkeys(["Box", "FaceResult", "Result"], "detector.results"),
+        "metrics": "measures.score_files",
+        "ablate": "project.ablate",
+        "use_bucket": "project.bucket",
+        "init": "project.creating",
+        "estimate": "project.estimate",
+        "update": "project.updating",
+        "simulate": "synthetic.sessions",
+    }
 
-def __getattr__(name: str) -> Any:
-    if name not in _VERBS:
-        raise AttributeError(f"module 'metafas' has no attribute {name!r}")
-    with needing("s3" if name == "use_bucket" else "pipeline"):
-        return getattr(import_module(_VERBS[name]), name)
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'metafas' has no attribute {name!r}")
+        with errors.needing("s3" if name == "use_bucket" else "pipeline"):
+            return getattr(import_module(f"metafas.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

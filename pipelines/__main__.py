@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from metafas.errors import InputError, needing, plain_errors
-from metafas.progress import say
+from metafas.runtime.progress import say
 
 with plain_errors(), needing("cluster"):
     import yaml

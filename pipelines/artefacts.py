@@ -14,7 +14,9 @@ def write_artefacts(
     """Kubeflow's launcher reads an artefact's metadata from `output`, as an ExecutorOutput in JSON."""
     wanted = [*graph.metrics, stage.meta.get("page", "")]
     files = {
-        path: d for path, d in bucket.files(entry["outs"]).items() if any(own and within(path, own) for own in wanted)
+        path: d
+        for path, d in bucket.files(entry["outs"]).items()
+        if any(folder and within(path, folder) for folder in wanted)
     }
     bucket.download({path: digest for path, digest in files.items() if not Path(path).exists()})
     values = {

@@ -84,8 +84,8 @@ class Bucket:
             digests = list(dict.fromkeys([*self.files(entry.get("outs", [])).values(), *digests]))
         except FileNotFoundError:
             return digests
-        with ThreadPoolExecutor(TRANSFERS) as pool:
-            there = pool.map(lambda digest: self._s3.isfile(self._remote.oid_to_path(digest)), digests)
+        with ThreadPoolExecutor(TRANSFERS) as executor:
+            there = executor.map(lambda digest: self._s3.isfile(self._remote.oid_to_path(digest)), digests)
             return [digest for digest, found in zip(digests, there, strict=True) if not found]
 
     def cached(self, digests: Iterable[str]) -> bool:
@@ -94,8 +94,10 @@ class Bucket:
     def upload(self, digests: list[str]) -> None:
         """From the local cache."""
         for listings in (False, True):
-            if own := [digest for digest in digests if digest.endswith(".dir") == listings]:
-                self._s3.put([self._cache.oid_to_path(d) for d in own], [self._remote.oid_to_path(d) for d in own])
+            if chosen := [digest for digest in digests if digest.endswith(".dir") == listings]:
+                self._s3.put(
+                    [self._cache.oid_to_path(d) for d in chosen], [self._remote.oid_to_path(d) for d in chosen]
+                )
 
     def download(self, files: Mapping[str, str]) -> None:
         """To their paths in the project."""
@@ -104,8 +106,8 @@ class Bucket:
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             self._s3.get_file(self._remote.oid_to_path(files[path]), path)
 
-        with ThreadPoolExecutor(TRANSFERS) as pool:
-            list(pool.map(fetch, files))
+        with ThreadPoolExecutor(TRANSFERS) as executor:
+            list(executor.map(fetch, files))
 
     def _get(self, path: str) -> bytes:
         return bytes(self._s3.cat_file(path, max_concurrency=1))  # one request, and none for the size

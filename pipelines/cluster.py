@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from metafas.settings.load import load, validated
+from metafas.settings.loading import load, validated
 from metafas.settings.section import Section, limited
 from pipelines.graph import Stage
 
@@ -54,9 +54,9 @@ class Cluster(Section):
         """What dvc.yaml asks for, and over that each pattern here that the stage's name fits."""
         asked = validated(Resources, stage.meta.get("resources", {}), Path("dvc.yaml"), f"{stage.name}.meta.resources")
         resources = asked.over(Resources(cpu=1, memory="2Gi", gpu=0, pods=1))
-        for pattern, own in self.resources.items():
+        for pattern, asked in self.resources.items():
             if fnmatchcase(stage.name, pattern):
-                resources = own.over(resources)
+                resources = asked.over(resources)
         resources = resources if stage.meta.get("divisible") else replace(resources, pods=1)
         return resources if self.gpu_image else replace(resources, gpu=0)
 

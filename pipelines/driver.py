@@ -5,7 +5,7 @@ import time
 
 from botocore.exceptions import BotoCoreError
 
-from metafas.progress import say
+from metafas.runtime.progress import say
 from pipelines.engines.api import UnreachableError, call
 from pipelines.engines.kubernetes import ending, jobs_of, jobs_path
 from pipelines.graph import Graph
@@ -35,7 +35,7 @@ def _advance(graph: Graph, run: Run, namespace: str) -> bool:
     done, lost, active = run.done(), set[str](), False  # read after the Jobs, as a pod ends only once its stage is done
     for stage in graph.stages.values():
         job, ready = jobs.get(stage.slug), all(name in done for name in stage.after)
-        parts = {name: own for name, own in jobs.items() if re.fullmatch(rf"{stage.slug}{PART}\d+", name)}
+        parts = {name: job for name, job in jobs.items() if re.fullmatch(rf"{stage.slug}{PART}\d+", name)}
         waiting = [name for name in (*parts, stage.slug) if name in jobs and jobs[name]["spec"]["suspend"]]
         if stage.name in done or (stage.slug in waiting and ready and run.reuse(stage)):
             pass

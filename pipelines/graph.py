@@ -13,7 +13,7 @@ from dvc.repo import Repo
 from dvc.stage import PipelineStage
 
 from metafas.errors import InputError
-from metafas.storage.outputs import OUTPUTS
+from metafas.runtime.outputs import OUTPUTS
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from botocore.exceptions import BotoCoreError
 
-from metafas.storage.work import KEPT
+from metafas.runtime.resuming import KEPT
 from pipelines.bucket import Bucket
 from pipelines.graph import Stage
 

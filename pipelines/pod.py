@@ -9,9 +9,9 @@ from collections import deque
 
 from dvc.stage.serialize import to_single_stage_lockfile
 
-from metafas.data.per_file import PART_VARIABLE
 from metafas.errors import InputError
-from metafas.progress import say
+from metafas.runtime.per_file import PART_VARIABLE
+from metafas.runtime.progress import say
 from pipelines.bucket import Entry
 from pipelines.graph import Stage
 from pipelines.mirror import mirrored

@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 
 from dvc.utils.serialize import load_yaml
 
-from metafas.data.entries import DEMO
 from metafas.errors import InputError
+from metafas.records.index import DEMO
 from metafas.report.commit import COMMIT_FILE, commit
-from metafas.settings.index import IndexSettings
-from metafas.settings.load import load
+from metafas.settings.data import IndexSettings
+from metafas.settings.loading import load
 from metafas.settings.machine import MACHINE_FILE
 from pipelines.bucket import Bucket
 from pipelines.cluster import MOUNT, Cluster
@@ -57,7 +57,9 @@ def _files(graph: Graph) -> Iterator[Path]:
     """Only what is named: whatever else lies in the project, such as keys or pictures, stays there."""
     for package in _PACKAGES:
         yield from Path(package).rglob("*.py")
-    variables = [own.partition(":")[0] for own in load_yaml("dvc.yaml").get("vars", []) if isinstance(own, str)]
+    variables = [
+        source.partition(":")[0] for source in load_yaml("dvc.yaml").get("vars", []) if isinstance(source, str)
+    ]
     for path in map(Path, {*_ALWAYS, *variables, *(path for stage in graph.stages.values() for path in stage.files)}):
         if not path.exists():
             raise InputError(f"{path} is missing, and the cluster needs it")

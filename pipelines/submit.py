@@ -8,10 +8,10 @@ from types import ModuleType
 from dvc.utils.serialize import dump_yaml
 
 from metafas.errors import InputError, needing
-from metafas.progress import say
-from metafas.settings.load import load
+from metafas.runtime.outputs import WORK
+from metafas.runtime.progress import say
+from metafas.settings.loading import load
 from metafas.settings.params import Params
-from metafas.storage.outputs import WORK
 from pipelines.bucket import Bucket
 from pipelines.cluster import Cluster
 from pipelines.engines.api import UnreachableError
@@ -91,7 +91,10 @@ class Submitted:
             else:
                 self._tell_finished(told)
                 for name, slug in self._slugs.items():
-                    if slug in (own.partition(PART)[0] for own in state.running) and name not in self.run.done():
+                    if (
+                        slug in (running.partition(PART)[0] for running in state.running)
+                        and name not in self.run.done()
+                    ):
                         tell(f"{name}: running")
                 for problem in state.problems:
                     tell(problem)

@@ -86,5 +86,5 @@ def pod_settings(task: Task) -> dict[str, Any]:
             *[claim] * task.reads_datasets,
             *[shared] * ((task.resources.gpu or 0) > 1),
         ],
-        "tolerations": [{"key": GPU, "operator": "Exists", "effect": "NoSchedule"}] * bool(task.resources.gpu),
+        "tolerations": [{"key": GPU, "operator": "Exists", "effect": "NoSchedule"}] if task.resources.gpu else [],
     }

@@ -10,10 +10,10 @@ import pytest
 import torch
 from moto.server import ThreadedMotoServer
 
-from metafas.data.demo.scenes import PORTRAITS
 from metafas.faces.find import FaceFinder
 from metafas.faces.model_files import face_models
-from metafas.learn.compute import Compute
+from metafas.learning.engine.compute import Compute
+from metafas.synthetic.scenes import PORTRAITS
 
 # Stages run whichever `python` is on the PATH, and DVC must not call home.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from metafas.faces.prnet.folder import DATA, INDEX, MASK
-from metafas.faces.prnet.layers import SIZE, tensor_shapes
-from metafas.faces.prnet.table import FOOTER, MAGIC, checksum
+from metafas.depth.prnet.checkpoint import FOOTER, MAGIC, checksum
+from metafas.depth.prnet.folder import DATA, INDEX, MASK
+from metafas.depth.prnet.layers import SIZE, tensor_shapes
 
 # Files from PRNet's repository and results from TensorFlow, which are kept outside ours.
 REFERENCE = Path(__file__).parents[2] / "shared" / "reference" / "prnet"

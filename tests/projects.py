@@ -8,7 +8,7 @@ from PIL import Image
 from ruamel.yaml import YAML
 
 from metafas.paper.settings import flat
-from metafas.settings.write import write_settings
+from metafas.settings.loading import write_settings
 
 NETWORKS = ("dr", "cs", "fas_td_sf", "alexnet", "resnet18", "resnet50")
 META = {
@@ -71,3 +71,7 @@ def pipelines(project, *words, fails=False):
 
 def stages_run(log):
     return set(re.findall(r"Running stage '(\w+)", log))
+
+
+def cells_run(log):
+    return set(re.findall(r"Running stage '([^']+)", log))

@@ -31,7 +31,9 @@ def offline():
 
 def test_scoring_needs_no_network_after_the_first_run(offline, portraits, tmp_path):
     write_face(tmp_path / "a.jpg", portraits[0], "a")
-    table = subprocess.check_output(["metafas", "score", "--format=csv", tmp_path], env=offline, text=True)
+    table = subprocess.check_output(
+        ["metafas", "score", "--exit-zero", "--format=csv", tmp_path], env=offline, text=True
+    )
     assert table.splitlines()[1].split(",")[1] in ("live", "attack")
 
 
@@ -56,7 +58,7 @@ def test_a_new_environment_runs_everything_offline(source, offline, portraits, t
     write_face(tmp_path / "live.jpg", portraits[0], "live")
     write_face(tmp_path / "attack.jpg", portraits[0][..., ::-1], "attack")
     run("metafas adapt --live live.jpg --attack attack.jpg --out door")
-    assert "attack.jpg,attack" in run("metafas score --detector door --format csv attack.jpg")
+    assert "attack.jpg,attack" in run("metafas score --exit-zero --detector door --format csv attack.jpg")
 
 
 @pytest.mark.parametrize(

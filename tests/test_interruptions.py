@@ -15,7 +15,7 @@ from tests.projects import TINY, configure, dvc, write_faces
 
 pytestmark = pytest.mark.xdist_group("interruptions")
 CELL = ["--method", "dr", "--fold", "1", "--seed", "0"]
-STAGES = {"crop": [], "depth": [], "pretrain": CELL, "meta_train": [*CELL, "--shots", "1"]}
+STAGES = {"crop": [], "depth": [], "inputs": CELL[:2], "pretrain": CELL, "meta_train": [*CELL, "--shots", "1"]}
 
 
 def start(project, stage, **options):
@@ -51,7 +51,7 @@ def unbroken(tmp_path_factory, portraits):
     project = metafas.init(tmp_path_factory.mktemp("project"), {"folder": root})
     configure(project, **TINY)
     configure(project, pretrain={"dr": {"steps": 30}}, meta_train={"dr": {"tasks": 24, "validations": 4}})
-    code = project / "metafas/storage/work.py"
+    code = project / "metafas/runtime/resuming.py"
     code.write_text(re.sub(r"INTERVAL = \S+", "INTERVAL = 0", code.read_text()))
     for stage in ("index", "split", *STAGES):
         finish(project, stage)
@@ -82,7 +82,7 @@ def test_a_damaged_checkpoint_is_refused_and_one_of_other_settings_or_data_is_pa
     (file,) = kept(project, "pretrain")
     file.write_bytes(file.read_bytes()[:999])
     assert f"{file.name} is damaged" in finish(project, "pretrain", fails=True)
-    labels = project / "outputs/depth/depth-00000.npy"
+    labels = project / "outputs/inputs/dr/depth/depth-00000.npy"
     labels.write_bytes(labels.read_bytes()[:-4] + b"\0\0\0\x3f")
     assert "going on" not in finish(project, "pretrain")
     configure(project, pretrain={"dr": {"rate": 2e-3}})
@@ -120,21 +120,21 @@ def test_two_processes_on_loopback_give_the_bytes_of_one(unbroken, project):
 @pytest.mark.slow
 def test_a_stage_that_outlives_a_killed_dvc_is_not_done_again(unbroken, project):
     shutil.rmtree(project / "outputs")
-    process = subprocess.Popen(["dvc", "repro", "pretrain_depth"], cwd=project, start_new_session=True)
+    process = subprocess.Popen(["dvc", "repro", "pretrain@dr-1-0"], cwd=project, start_new_session=True)
     wait_until(lambda: kept(project, "pretrain"), process)
     os.kill(process.pid, signal.SIGKILL)
     process.wait()
     while not made(project, "pretrain"):
         time.sleep(0.1)
-    assert "going on after step 30" in dvc(project, "repro", "pretrain_depth")
+    assert "going on after step 30" in dvc(project, "repro", "pretrain@dr-1-0")
     assert made(project, "pretrain") == made(unbroken, "pretrain")
 
 
 @pytest.mark.slow
 def test_a_lock_file_that_dvc_left_half_written_can_be_deleted_at_no_cost(unbroken, project):
-    dvc(project, "repro", "pretrain_depth")
+    dvc(project, "repro", "pretrain@dr-1-0")
     (lock := project / "dvc.lock").write_text((whole := lock.read_text())[: whole.rindex("md5:") + 2])
-    assert "dvc.lock" in dvc(project, "repro", "pretrain_depth", fails=True)
+    assert "dvc.lock" in dvc(project, "repro", "pretrain@dr-1-0", fails=True)
     lock.unlink()
-    assert re.findall(r"python -m (\S+)", dvc(project, "repro", "pretrain_depth")) == ["components.index"]
+    assert re.findall(r"python -m (\S+)", dvc(project, "repro", "pretrain@dr-1-0")) == ["components.index"]
     assert made(project, "pretrain") == made(unbroken, "pretrain")

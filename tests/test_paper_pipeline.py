@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import metafas
-from metafas.data.benchmarks.catalogue import PUBLIC
 from metafas.paper.ablations import ABLATIONS
-from metafas.storage.stamp import read_stamp
+from metafas.runtime.metadata import read_metadata
+from metafas.splits.catalogue import PUBLIC
 from tests.prnet_folder import write_prnet_folder
 from tests.projects import META, TINY, configure, dvc, stages_run
 from tests.public_datasets import TOY, casia_surf, write_media
@@ -42,9 +42,7 @@ def results(project):
 
 def test_a_zero_shot_benchmark_with_prnets_labels(start, tmp_path):
     project = start("siw-3")
-    configure(
-        project, depth={"source": "prnet"}, split={"frames": 1}, compare={"folds": [2], "baselines": {"depth": ["dr"]}}
-    )
+    configure(project, depth={"source": "prnet"}, split={"frames": 1}, compare={"folds": [2], "baselines": ["dr"]})
     log = dvc(project, "repro", "index", fails=True)
     assert "put `prnet: PATH` in machine.yaml" in log
     with (project / "machine.yaml").open("a") as machine:
@@ -72,7 +70,9 @@ def test_every_benchmark(start, benchmark):
     rows, folds = results(project), {"siw-2": 4, "siw-3": 2, "ocim": 4}.get(benchmark, 1)
     assert len(rows) == folds * (5 if "siw" in benchmark else 9)
     # Attacks are redder, so labels that went astray would show here.
-    assert all(read_stamp(folder, "result")["auc"] > 80 for folder in (project / "outputs/evaluate/colour").iterdir())
+    assert all(
+        read_metadata(folder, "result")["auc"] > 80 for folder in (project / "outputs/evaluate/colour").iterdir()
+    )
     assert {row["ways"] for row in rows} == {"minicross-2": {"18"}, "siw-2": {"4"}, "siw-3": {"3", "5"}}.get(
         benchmark, {"5"}
     )
@@ -92,21 +92,23 @@ def test_every_method_with_two_seeds(tmp_path):
     project = metafas.init(tmp_path / "project")
     variants = {"first": {"first_order": True}, "sgd": {"step_size": "meta_sgd"}}
     variants["aim"] = {"step_size": "aim", "mixed_shots": [1, 2]}
-    baselines = {"depth": ["dr", "fas_td_sf"], "classifier": ["cs", "alexnet", "resnet18", "resnet50"]}
+    baselines = ["dr", "fas_td_sf", "cs", "alexnet", "resnet18", "resnet50", *variants]
     configure(project, **TINY)
     configure(
         project,
         network={name: {"name": "resnet10", "width": 4} for name in variants},
-        meta_train={name: META | own for name, own in variants.items()},
-        compare={"meta": {"classifier": ["cs", *variants]}, "baselines": baselines},
+        pretrain={name: dict(TINY["pretrain"]["cs"]) for name in variants},
+        meta_train={name: META | changes for name, changes in variants.items()},
+        compare={"meta": ["dr", "cs", *variants], "baselines": baselines},
     )
     dvc(project, "repro")
     configure(project, compare={"seeds": [0, 1]})
     assert not re.search(r"Running stage '\S+@\S+-0'", dvc(project, "repro"))
     rows = {(row["method"], row["kind"]): row for row in results(project)}
-    assert len(rows) == 2 * 5 + 6 + 1
+    assert len(rows) == 2 * 5 + 9 + 1
     acers = [
-        read_stamp(project / f"outputs/evaluate/meta/sgd-1shot-fold1-seed{n}/adapted", "result")["acer"] for n in (0, 1)
+        read_metadata(project / f"outputs/evaluate/meta/sgd-1shot-fold1-seed{n}/adapted", "result")["acer"]
+        for n in (0, 1)
     ]
     assert [float(rows["sgd", "adapted"][key]) for key in ("acer", "seed_spread")] == pytest.approx(
         [np.mean(acers), np.std(acers, ddof=1)]

@@ -13,14 +13,14 @@ from ruamel.yaml import YAML
 from safetensors.numpy import load_file
 
 import metafas
+from metafas.detector import update
 from metafas.errors import InputError
-from tests.projects import TINY, configure, dvc, stages_run, write_face, write_faces
+from metafas.settings.loading import write_settings
+from tests.projects import TINY, cells_run, configure, dvc, stages_run, write_face, write_faces
 
-EVALUATION = {
-    f"evaluate_{kind}" for kind in ("depth", "classifier", "depth_baseline", "classifier_baseline", "colour")
-} | {"episodes"}
-TRAINING = {f"{stage}_{family}" for stage in ("pretrain", "meta_train") for family in ("depth", "classifier")}
-CS_ONLY = {"depth": [], "classifier": ["cs"]}
+EVALUATION = {"evaluate", "evaluate_baseline", "evaluate_colour", "episodes"}
+TRAINING = {"pretrain", "meta_train"}
+PREPARATION = {"demo", "index", "split", "crop", "depth", "check", "features", "inputs"}
 on_the_demo = pytest.mark.xdist_group("demo")
 
 
@@ -40,7 +40,7 @@ def project(finished, tmp_path):
 @on_the_demo
 def test_the_demo_runs_to_a_report_and_says_everywhere_that_it_is_synthetic(finished):
     project, log = finished
-    assert stages_run(log) == {"demo", "index", "split", "crop", "depth", "check", "report"} | TRAINING | EVALUATION
+    assert stages_run(log) == PREPARATION | {"report"} | TRAINING | EVALUATION
     assert "SYNTHETIC" in log and " left" in log
     page = (project / "outputs/report/index.html").read_text()
     assert "Synthetic data." in page and "image/png" in page and not re.search(r'(src|href)="(?!data:)', page)
@@ -49,7 +49,7 @@ def test_the_demo_runs_to_a_report_and_says_everywhere_that_it_is_synthetic(fini
     dvc(project, "plots", "show")
     plots = (project / "dvc_plots/index.html").read_text()
     assert "synthetic-fold1-1shot-dr-adapted" in plots and "synthetic-meta_train-cs-1shot-fold1" in plots
-    assert "meta_train_depth" in dvc(project, "dag", "--dot")
+    assert "meta_train" in dvc(project, "dag", "--dot")
     recomputed = metafas.metrics(project / "outputs/evaluate/meta/dr-1shot-fold1-seed0/adapted/scores.csv")
     shown = rows["outputs/report/metrics/synthetic-fold1-1shot-dr-adapted.json"]["data"]
     assert recomputed["data"] == "synthetic"
@@ -57,6 +57,46 @@ def test_the_demo_runs_to_a_report_and_says_everywhere_that_it_is_synthetic(fini
         {"count": 3, "acer": shown["acer"], "interval": shown["interval"]}, abs=0.01
     )
     assert f"{recomputed['episodes']['acer']:.2f} ± " in page
+
+
+# Stages read this section whole, though some track only a part of it.
+OTHER_TEST = {"tasks": 7, "validation_tasks": 7, "queries": 1, "inner_steps": 7, "fine_tune_rates": [7]}
+OTHER_TEST |= {"threshold": "equal_error", "seed": 7}
+
+
+@on_the_demo
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "split",
+        "crop",
+        "depth",
+        "inputs@dr",
+        "features@dr",
+        "pretrain@dr-1-0",
+        "meta_train@dr-1-1-0",
+        "evaluate@dr-1-1-0",
+        "evaluate_baseline@dr-1-1-0",
+        "evaluate_colour@1-1",
+        "episodes@1-1",
+    ],
+)
+def test_a_stage_needs_nothing_that_it_does_not_list(finished, cell, tmp_path):
+    """It is run in a folder that has only its dependencies, and where every setting that it does not track differs."""
+    project = finished[0]
+    entry = YAML(typ="safe").load(project / "dvc.lock")["stages"][cell]
+    for name in ["components/__init__.py", "metafas/__init__.py", *(dep["path"] for dep in entry["deps"])]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (shutil.copytree if (project / name).is_dir() else shutil.copy)(project / name, tmp_path / name)
+    (tmp_path / "params.yaml").write_text(f"evaluate: {json.dumps(OTHER_TEST)}")
+    write_settings(tmp_path / "params.yaml", entry["params"]["params.yaml"])
+    subprocess.run(entry["cmd"], shell=True, cwd=tmp_path, check=True)
+    for out in entry["outs"]:
+        assert contents(tmp_path / out["path"]) == contents(project / out["path"])
+
+
+def contents(folder):
+    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 @on_the_demo
@@ -80,12 +120,29 @@ def test_more_test_episodes_rerun_only_evaluation_and_going_back_reruns_nothing(
 def test_editing_the_inner_loop_reruns_meta_training_but_not_cropping(project):
     weights, code = (
         project / "outputs/meta_train/dr-1shot-fold1-seed0/weights.safetensors",
-        project / "metafas/learn/inner_loop.py",
+        project / "metafas/learning/maml.py",
     )
     before = weights.read_bytes()
-    code.write_text(code.read_text().replace("values()), rate)", "values()), 2 * rate)"))
-    assert stages_run(dvc(project, "repro", "meta_train_depth")) == {"index", "meta_train_depth"}
+    code.write_text(code.read_text().replace("gradient, step_size or rule.rate", "gradient, 2 * rule.rate"))
+    assert stages_run(dvc(project, "repro", "meta_train")) == {"index", "meta_train"}
     assert weights.read_bytes() != before
+
+
+@on_the_demo
+def test_a_change_reruns_only_the_methods_that_use_it(project):
+    configure(project, pretrain={"cs": {"steps": 3}})  # which Meta-FAS-CS does not start from
+    code = project / "metafas/depth/mesh.py"
+    code.write_text(code.read_text().replace("CANVAS = 64", "CANVAS = 32"))
+    ran = cells_run(dvc(project, "repro", "meta_train"))
+    assert ran == {
+        "index",
+        "depth",
+        "inputs@dr",
+        "inputs@cs",
+        "pretrain@dr-1-0",
+        "pretrain@cs-1-0",
+        "meta_train@dr-1-1-0",
+    }
 
 
 @on_the_demo
@@ -105,19 +162,23 @@ def test_the_guide_to_other_peoples_methods(project):
     for settings in re.findall(r"```yaml\n(.*?)```", guide, re.DOTALL):
         configure(project, **YAML(typ="safe").load(settings))
     subprocess.run(["python", "nearest.py"], cwd=project, check=True)
-    custom = {"pretrain_custom", "meta_train_custom", "evaluate_custom", "evaluate_custom_baseline"}
-    assert stages_run(dvc(project, "repro")) == {"index", "check", "evaluate_external", "report"} | custom
+    custom = {"inputs@tiny", "pretrain@tiny-1-0", "meta_train@tiny-1-1-0", "evaluate@tiny-1-1-0"}
+    custom |= {"evaluate_baseline@tiny-1-1-0", "index"}
+    untouched = {"inputs@dr", "inputs@cs"}  # they run, but write the same as before
+    first = {"check", "features@tiny", "evaluate_external@nearest-1-1", "report"}
+    assert cells_run(dvc(project, "repro")) == custom | untouched | first
     page = (project / "outputs/report/index.html").read_text()
     assert "<td>Meta-FAS with tiny</td><td>nearest (external)</td>" in page and "tiny, fine-tuned" in page
     with (project / "custom/tiny.py").open("a") as code:
         code.write("# edited\n")
-    stale = json.loads(dvc(project, "status", "--json"))
-    assert {name.partition("@")[0] for name in stale} == {"index"} | custom
+    assert "run `dvc repro inputs` first" in dvc(project, "repro", "-s", "-f", "pretrain@tiny-1-0", fails=True)
+    assert cells_run(dvc(project, "repro")) == custom | untouched  # the same scores, so the same report
+
     subprocess.run(["git", "add", "custom"], cwd=project, check=True)
     (project / "custom/new.py").write_text("")
     with (project / "custom/tiny.py").open("a") as code:
         code.write("from custom import new\n")
-    configure(project, compare={"meta": {"depth": [], "classifier": []}, "baselines": {"depth": [], "classifier": []}})
+    configure(project, compare={"meta": ["tiny"], "baselines": ["tiny"]})
     configure(project, demo={"frames": 4})  # enough for seven shots
     table = subprocess.check_output(["python", "-m", "metafas", "ablate", "figure-5a"], cwd=project, text=True)
     assert "Meta-FAS with tiny" in table
@@ -125,15 +186,19 @@ def test_the_guide_to_other_peoples_methods(project):
 
 @on_the_demo
 @pytest.mark.parametrize("method", ["dr", "cs"])
-def test_a_meta_learner_of_the_pipeline_becomes_a_detector(finished, method, tmp_path):
+def test_a_meta_learner_of_the_pipeline_becomes_a_detector(finished, method, tmp_path, monkeypatch):
     outputs = finished[0] / "outputs"
     live, attack = (outputs / f"demo/Test_files/6_1_36_{access}.avi" for access in (1, 3))
     start = metafas.load(outputs / f"meta_train/{method}-1shot-fold1-seed0")
     start.adapt(live=live, attack=attack).save(tmp_path / "door")
     detector = metafas.load(tmp_path / "door")
-    (result,) = detector.score_all(live, pictures=tmp_path / "seen")
-    moved = detector.provenance[-1]["share_of_update"] > 0  # so little training may leave nothing safe to do
-    assert (result.score != start.score(live).score) == moved and len(list((tmp_path / "seen").iterdir())) == 1
+    list(detector.score_all(live, pictures=tmp_path / "seen"))
+    assert len(list((tmp_path / "seen").iterdir())) == 1
+    # So little training may leave no update that is safe, so here none is held back.
+    monkeypatch.setattr(update, "SLACK", 1)
+    taught = start.adapt(live=live, attack=attack)
+    gap_before, gap_after = (each.score(live).score - each.score(attack).score for each in (start, taught))
+    assert taught.provenance[-1]["share_of_update"] == 1 and gap_after > gap_before
     assert not load_file(tmp_path / "door").keys() & {"guard", "lessons"}  # which would be pictures
     with pytest.raises(InputError, match="Give --guard"):
         detector.adapt(live=live, attack=attack)
@@ -157,7 +222,7 @@ def test_a_users_folder(tmp_path, portraits):
     log = dvc(project, "repro", fails=True)
     assert "too few pictures for an episode" in log and not stages_run(log) & TRAINING
 
-    configure(project, **TINY | {"compare": {"shots": [1], "meta": CS_ONLY, "baselines": dict(CS_ONLY)}})
+    configure(project, **TINY | {"compare": {"shots": [1], "meta": ["cs"], "baselines": ["cs"]}})
     assert "SYNTHETIC" not in dvc(project, "repro")
     page = (project / "outputs/report/index.html").read_text()
     assert "testing: the domain &lt;i&gt;door" in page and "<i>" not in page

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 import metafas
-from metafas.data.episodes import Episodes, Shape
-from metafas.data.pool import load_pool
-from metafas.settings.load import load
+from metafas.episodes.fold import load_fold
+from metafas.episodes.sampler import Episodes, EpisodeShape
+from metafas.settings.loading import load
 from metafas.settings.params import Params
 from tests.projects import configure, dvc, write_faces
 
@@ -42,8 +42,11 @@ def test_the_recipe_ends_in_a_detector(tmp_path, portraits):
     configure(project, pretrain={"starter": {"steps": 100}}, meta_train={"starter": few}, evaluate=few)
     dvc(project, "repro")
     episodes = Episodes(
-        load_pool(project / "outputs/split", project / "outputs/crop", None, 1), "train", Shape(4, 1, 2, True), 0
+        load_fold(project / "outputs/split", project / "outputs/crop", None, 1), "train", EpisodeShape(4, 1, 2, True), 0
     )
     assert all(len({p.file.domain for p in episodes[n].support + episodes[n].query}) == 1 for n in range(9))
     metafas.load(project / "outputs/meta_train/starter-1shot-fold1-seed0").save(tmp_path / "mine")
-    assert metafas.check(sessions, detector=tmp_path / "mine")["acer"] < 40
+    unseen = metafas.simulate(tmp_path / "source", tmp_path / "unseen", 20, seed=1)
+    checked = metafas.check(unseen, detector=tmp_path / "mine")
+    assert checked["bpcer"]["total"] == checked["pooled_apcer"]["total"] == 80
+    assert checked["bpcer"]["rate"] < 20 and checked["pooled_apcer"]["rate"] < 20

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from benchmarks.peers.faces import Faces, cut
-from metafas.faces.depth import mesh_triangles, render_depth
+from metafas.depth.mesh import mesh_triangles, render_depth
 from metafas.faces.model_files import face_models
 
 SIZE, MARGIN = 256, 1.4

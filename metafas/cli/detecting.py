@@ -24,7 +24,7 @@ class Table(StrEnum):
     JSON = "json"
 
 
-def score(
+def score_command(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Pictures, videos and folders.")],
     detector: DetectorOption = None,
     style: Annotated[Table, typer.Option("--format")] = Table.TEXT,
@@ -36,7 +36,7 @@ def score(
 
     The exit status is 0 if every file is live, 1 if any is not, and 2 on an error.
     """
-    from metafas.storage.tables import write_csv
+    from metafas.runtime.tables import write_csv
 
     if box is not None and not re.fullmatch(r"-?\d+(, *-?\d+){3}", box):
         raise InputError(f"--box takes four whole numbers, such as 200,100,160,160, and not {box!r}")
@@ -68,7 +68,7 @@ def _row(record: dict[str, Any]) -> list[object]:
     return [cells[name] for name in COLUMNS]
 
 
-def adapt(
+def adapt_command(
     attack: Annotated[
         list[str], typer.Option(metavar="PATH", help="Examples of the attack; a file or a folder. Repeats.")
     ],
@@ -108,7 +108,7 @@ def adapt(
     print(f"Wrote {out}", file=sys.stderr)
 
 
-def check(
+def check_command(
     folder: Annotated[str, typer.Argument(metavar="FOLDER", help="With live/ and attack/, or a manifest.")],
     detector: DetectorOption = None,
     style: Annotated[text.Format, typer.Option("--format")] = text.Format.TEXT,
@@ -118,7 +118,7 @@ def check(
     print(json.dumps(result, indent=2) if style is text.Format.JSON else text.checked(result))
 
 
-def export(
+def export_command(
     detector: Annotated[str, typer.Argument(metavar="DETECTOR", help="A detector's file, or `starter`.")],
     out: Annotated[str, typer.Argument(metavar="OUT.onnx")],
     overwrite: Overwrite = False,
@@ -128,7 +128,7 @@ def export(
     print(f"Wrote {out}", file=sys.stderr)
 
 
-def simulate(
+def simulate_command(
     source: Annotated[str, typer.Argument(metavar="SOURCE", help="A labelled folder; live pictures are enough.")],
     out: Annotated[str, typer.Argument(metavar="OUT", help="A new folder.")],
     sessions: Annotated[int, typer.Option(min=20, max=99_999, help="Of eight pictures each.")] = 1000,

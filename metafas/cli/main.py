@@ -14,8 +14,8 @@ import typer
 import metafas
 from metafas.cli import detecting, text
 from metafas.cli.text import Format
-from metafas.collector import spare_collections
 from metafas.errors import InputError, plain_errors
+from metafas.runtime.program import reduce_garbage_collection
 
 app = typer.Typer(
     help="Few-shot face anti-spoofing.",
@@ -26,8 +26,26 @@ app = typer.Typer(
 )
 
 
-for command in (detecting.score, detecting.adapt, detecting.check, detecting.export, detecting.simulate):
-    app.command()(command)
+app.command("score")(detecting.score_command)
+app.command("adapt")(detecting.adapt_command)
+app.command("check")(detecting.check_command)
+app.command("export")(detecting.export_command)
+app.command("simulate")(detecting.simulate_command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"metafas {metafas.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -45,14 +63,15 @@ def init(
             "minioulu-1 to -3, minicross-1, -2, minisurf, siw-1 to -3 or ocim.",
         ),
     ] = None,
-    update: Annotated[bool, typer.Option("--update", help="Refresh the code of the project in DIR instead.")] = False,
+    update: Annotated[
+        bool, typer.Option("--update", help="Bring the project in DIR up to this version instead.")
+    ] = False,
 ) -> None:
     """Start a DVC project, ready for `dvc repro`."""
     if update:
         if dataset or benchmark:
             raise InputError("--update leaves a project's settings alone; change them in params.yaml and machine.yaml")
-        for name in metafas.update(folder):
-            print(f"Kept your edited {name}, though this version changes it.", file=sys.stderr)
+        metafas.update(folder)
         print("Updated. `git diff` shows what changed.", file=sys.stderr)
         return
     roots: dict[str, str] = {}
@@ -64,7 +83,9 @@ def init(
             raise InputError(f"--dataset names {name} twice; give one root, with a subfolder for each domain")
         roots[name] = root
     project = metafas.init(folder, roots, benchmark)
-    steps = [f"cd {shlex.quote(str(folder))}", *["metafas estimate"] * bool(roots), "dvc repro"]
+    steps = [f"cd {shlex.quote(str(folder))}", "dvc repro"]
+    if roots:
+        steps.insert(1, "metafas estimate")
     # Stages run whichever `python` is on the PATH.
     scripts, python = Path(sysconfig.get_path("scripts")), shutil.which("python")
     if (scripts / "activate").exists() and not (python and Path(python).parent.samefile(scripts)):
@@ -83,8 +104,8 @@ def index(
     root: Annotated[str, typer.Argument(help="The dataset's folder, or a manifest.")],
 ) -> None:
     """Print a dataset's files and labels as CSV. Reads names, not media."""
-    from metafas.data.entries import Entry
-    from metafas.storage.tables import write_csv
+    from metafas.records.index import Entry
+    from metafas.runtime.tables import write_csv
 
     columns = Entry._fields.index("dataset")
     entries = metafas.index(dataset, root)
@@ -143,7 +164,7 @@ def ablate(
 
 
 def main() -> None:
-    spare_collections()
+    reduce_garbage_collection()
     if isinstance(sys.stdout, io.TextIOWrapper):  # so that any file's name can be printed, in any locale
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     with plain_errors():

@@ -15,7 +15,7 @@ class Format(StrEnum):
 def columns(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     """An aligned table. Columns that are empty throughout are left out."""
     cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
-    kept = [[name, *own] for name, *own in zip(header, *cells, strict=True) if any(own)]
+    kept = [[name, *column] for name, *column in zip(header, *cells, strict=True) if any(column)]
     padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in kept]
     return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
 
@@ -73,19 +73,19 @@ def lesson(facts: dict[str, Any], operating_point: str) -> str:
 
 def checked(result: dict[str, Any]) -> str:
     rates = {"BPCER": result["bpcer"], "APCER, all attacks": result["pooled_apcer"]}
-    rates |= {f"APCER, {kind}": own for kind, own in result["apcer_by_type"].items()}
+    rates |= {f"APCER, {kind}": errors for kind, errors in result["apcer_by_type"].items()}
     rows = [
         (
             name,
-            "{wrong} of {total}".format(**own),
-            f"{own['rate']:.1f}%",
-            "{:.1f} to {:.1f}%".format(*own["interval"]),
-            own.get("retake"),
-            own.get("no_face"),
-            own.get("unreadable"),
+            "{wrong} of {total}".format(**errors),
+            f"{errors['rate']:.1f}%",
+            "{:.1f} to {:.1f}%".format(*errors["interval"]),
+            errors.get("retake"),
+            errors.get("no_face"),
+            errors.get("unreadable"),
         )
-        for name, own in rates.items()
-        if own
+        for name, errors in rates.items()
+        if errors
     ]
     lines = [columns(("", "wrong", "rate", "95% interval", "retake", "no face", "unreadable"), rows)]
     if result["acer"] is not None:

@@ -9,12 +9,11 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-from metafas.data.labels import ATTACK, LIVE
-from metafas.data.parallel import in_order
-from metafas.detector import adapting, saving, stored
+from metafas.detector import saving, stored
 from metafas.detector.checking import error_counts, judged_unless_seen, labelled, read_guard
 from metafas.detector.drawing import drawn
 from metafas.detector.from_pipeline import from_pipeline
+from metafas.detector.lesson import learn_lesson
 from metafas.detector.operating_point import chosen_target
 from metafas.detector.results import Box, Result
 from metafas.detector.runner import Runner, one_thread
@@ -22,7 +21,9 @@ from metafas.detector.scoring import Scorer
 from metafas.detector.sources import Channels, Source, Sources, every_source, one_source
 from metafas.errors import InputError, needing, refuse_unless_new, user_path
 from metafas.faces.decode import Media, frame_of, opened
-from metafas.progress import say, track
+from metafas.records.labels import ATTACK, LIVE
+from metafas.runtime.parallel import in_order
+from metafas.runtime.progress import say, track
 from metafas.settings.machine import Machine
 
 File = str | os.PathLike[str]
@@ -147,7 +148,7 @@ class Detector:
             raise InputError("give at least one example of the attack")
         with one_thread():
             users_guard = None if guard is None else read_guard(user_path(guard), self._scorer)
-            return Detector(adapting.adapt(self._state, self._runner, self._scorer, sources, users_guard, target))
+            return Detector(learn_lesson(self._state, self._runner, self._scorer, sources, users_guard, target))
 
     def check(self, folder: File) -> dict[str, Any]:
         """Error rates on a labelled folder or manifest, leaving out the pictures that this detector learned from."""

@@ -7,17 +7,16 @@ from typing import Any
 
 import torch
 
-from metafas.data.entries import Entry, base_of
-from metafas.data.groups import grouped
-from metafas.data.labels import ATTACK, LIVE
-from metafas.data.readers.catalogue import read_dataset
-from metafas.detector.bounds import Count
-from metafas.detector.examples import Examples
+from metafas.datasets.catalogue import read_dataset
+from metafas.detector.remembered import Examples, Seen
 from metafas.detector.results import Result
 from metafas.detector.scoring import Scorer
-from metafas.detector.seen import Seen
 from metafas.errors import InputError
-from metafas.progress import say, track
+from metafas.measures.intervals import Count
+from metafas.records.index import Entry, base_of
+from metafas.records.labels import ATTACK, LIVE
+from metafas.runtime.progress import say, track
+from metafas.runtime.sorting import grouped
 
 MAX_GUARD = 2000
 
@@ -64,14 +63,14 @@ def error_counts(files: dict[Path, Entry], results: Sequence[Result | None]) -> 
             "so they cannot show its error; check it on other pictures"
         )
 
-    def rate(own: Sequence[tuple[Entry, Result]]) -> dict[str, Any]:
-        count = Count(sum(result.live != (entry.label == LIVE) for entry, result in own), len(own))
-        unscored = Counter(result.verdict for _, result in own if result.score is None)
+    def rate(judged: Sequence[tuple[Entry, Result]]) -> dict[str, Any]:
+        count = Count(sum(result.live != (entry.label == LIVE) for entry, result in judged), len(judged))
+        unscored = Counter(result.verdict for _, result in judged if result.score is None)
         return {**count._asdict(), "rate": 100 * count.wrong / count.total, "interval": count.interval(), **unscored}
 
-    classes = {label: rate(own) for label, own in grouped(pairs, lambda pair: pair[0].label).items()}
-    types = {kind: rate(own) for kind, own in grouped(pairs, lambda pair: pair[0].attack_type).items() if kind}
-    worst = max(types.values(), key=lambda own: own["rate"], default=None)
+    classes = {label: rate(judged) for label, judged in grouped(pairs, lambda pair: pair[0].label).items()}
+    types = {kind: rate(judged) for kind, judged in grouped(pairs, lambda pair: pair[0].attack_type).items() if kind}
+    worst = max(types.values(), key=lambda errors: errors["rate"], default=None)
     return {
         "bpcer": classes.get(LIVE),
         "apcer": worst,

@@ -1,32 +1,91 @@
-"""Labelled inputs of a network: a user's examples, what earlier ones taught, and the guard set."""
+"""Read a user's examples: a face to learn from each frame, with near copies grouped."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor
 
-from metafas.data.labels import LIVE
+from metafas.detector.remembered import pixel_digest
+from metafas.detector.scoring import FEWEST_FRAMES, FaceScore, Scorer
+from metafas.errors import InputError, some
+from metafas.faces.decode import Media, read_frames
+from metafas.faces.recording import Pixels, UnreadableError
+from metafas.faces.thumbnails import thumbnail
+from metafas.records.labels import LIVE
+from metafas.runtime.progress import say
 
-
-class Examples(NamedTuple):
-    inputs: Tensor  # a backbone's features or, for other networks, crops
-    kinds: tuple[str, ...]  # `live`, or the type of attack
-    groups: tuple[str, ...]  # shared by near copies, which count as one
-
-    @property
-    def live(self) -> NDArray[np.bool_]:
-        return np.array([kind == LIVE for kind in self.kinds], bool)
-
-    def take(self, rows: Sequence[int] | NDArray[np.intp]) -> "Examples":
-        numbers = list(map(int, rows))
-        return Examples(self.inputs[numbers], *(tuple(own[n] for n in numbers) for own in (self.kinds, self.groups)))
+MAX_FILES = 200
+ALIKE = 0.9  # the correlation of two small grey crops, above which they are near copies
 
 
-def joined(*parts: Examples | None) -> Examples | None:
-    if not (own := [part for part in parts if part and part.kinds]):
-        return None
-    kinds, groups = (tuple(value for part in own for value in part[field]) for field in (1, 2))
-    return Examples(torch.cat([part.inputs for part in own]), kinds, groups)
+class Example(NamedTuple):
+    """One frame of a user's file."""
+
+    name: str
+    label: str
+    face: FaceScore  # the one that is learned
+    judged: list[FaceScore]  # every face that `score` judges there; with none, it rejects the frame
+    digest: str
+    thumbnail: Pixels
+
+
+def read_examples(sources: dict[str, list[Media]], scorer: Scorer) -> list[Example]:
+    """`sources` are by label. The same picture twice counts once."""
+    if (count := sum(map(len, sources.values()))) > MAX_FILES:
+        raise InputError(
+            f"there are {count} examples, and the limit is {MAX_FILES}; train on so many with `metafas init`"
+        )
+    examples: dict[str, Example] = {}
+    faults = []
+    for label, files in sources.items():
+        for number, source in enumerate(files):
+            name = str(source) if isinstance(source, Path) else f"{label} example {number}"
+            try:
+                found = list(_examples(name, label, source, scorer))
+            except UnreadableError as error:
+                faults.append(f"{name} ({error})")
+                continue
+            if not found:
+                faults.append(f"{name} (no face)")
+            for example in found:
+                if (first := examples.setdefault(example.digest, example)).label != label:
+                    raise InputError(
+                        f"{first.name} is given as {first.label} and {name} as {label}, but they are the same picture"
+                    )
+    if faults:
+        raise InputError(f"no usable face in {some(faults, 10)}; leave these out, or give others")
+    return list(examples.values())
+
+
+def _examples(name: str, label: str, source: Media, scorer: Scorer) -> Iterator[Example]:
+    """A live picture may have a poster behind it, so only its main face is taken as live."""
+    for _, pixels in read_frames(source, f"even:{FEWEST_FRAMES}"):
+        frame = scorer.score_frame(pixels)
+        if len(frame.faces) > 1:
+            which = "largest" if label == LIVE else "least live"
+            say(f"{name} has {len(frame.faces)} faces; the {which} is taken as {label}.")
+        if frame.faces:
+            learned = frame.faces[0] if label == LIVE else frame.least_live
+        elif faint := scorer.find.faint(pixels):
+            learned = scorer.score_face(pixels, faint)
+        else:
+            continue
+        judged = frame.faces if frame.judged else []
+        yield Example(name, label, learned, judged, pixel_digest(pixels), thumbnail(pixels))
+
+
+def near_copies(examples: list[Example]) -> list[int]:
+    """A group's number for each example. Frames of one file are in one group, and so are chains of look-alikes."""
+    crops = [cv2.resize(example.face.crop.pixels, (16, 16), interpolation=cv2.INTER_AREA) for example in examples]
+    small = np.array(crops).mean(axis=3).reshape(len(examples), -1)
+    small -= small.mean(axis=1, keepdims=True)
+    small /= np.linalg.norm(small, axis=1, keepdims=True) + 1e-9
+    names = np.array([[example.name] for example in examples])
+    labels = np.array([[example.label] for example in examples])
+    linked = ((small @ small.T > ALIKE) | (names == names.T)) & (labels == labels.T)
+    groups = np.arange(len(examples))
+    while (merged := np.where(linked, groups, len(examples)).min(axis=1)).tolist() != groups.tolist():
+        groups = merged
+    return list(map(int, groups))

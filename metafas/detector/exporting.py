@@ -13,7 +13,7 @@ from metafas.detector.stored import DetectorState
 from metafas.faces.crop import FOREHEAD
 from metafas.faces.find import SMALLEST_PIXELS, SMALLEST_SHARE
 from metafas.faces.model_files import DETECTOR, face_models
-from metafas.learn.step_sizes import unfold
+from metafas.learning.step_sizes import task_start
 from metafas.models.backbone import Backbone
 from metafas.models.factory import build_network
 from metafas.models.network import as_inputs
@@ -21,14 +21,14 @@ from metafas.models.network import as_inputs
 VERSION = 1
 
 
-class _Whole(nn.Module):
+class _CropsToScores(nn.Module):
     """Crops (N × S × S × 3, RGB, 8-bit) to scores."""
 
     def __init__(self, state: DetectorState) -> None:
         super().__init__()
         views = state.model.network.views
         self.backbone, self.network = Backbone(views) if views else nn.Identity(), build_network(state.model.network)
-        for name, value in unfold(self.network, state.model.weights, 2, 0)[0].items():
+        for name, value in task_start(self.network, state.model.weights, 2, 0)[0].items():
             self.network.get_parameter(name).data = value
 
     def forward(self, crops: Tensor) -> Tensor:
@@ -39,7 +39,7 @@ def as_onnx(state: DetectorState) -> bytes:
     crop, stream = state.model.crop, io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # the tracing exporter needs no further package, and says it is old
         torch.onnx.export(
-            _Whole(state).eval(),
+            _CropsToScores(state).eval(),
             (torch.zeros(2, crop.size, crop.size, 3, dtype=torch.uint8),),
             stream,  # type: ignore[arg-type]
             input_names=["crops"],
@@ -49,6 +49,7 @@ def as_onnx(state: DetectorState) -> bytes:
             dynamo=False,
         )
     model = onnx.load_from_string(stream.getvalue())
+    backbone = " and DINOv2 by Meta" if state.model.network.views else ""
     facts = {
         "version": VERSION,
         "threshold": state.threshold,
@@ -61,9 +62,7 @@ def as_onnx(state: DetectorState) -> bytes:
         "smallest_face_pixels": SMALLEST_PIXELS,
         "provenance": json.dumps(state.provenance),
         "face_detector": base64.b64encode((face_models() / DETECTOR).read_bytes()).decode(),
-        "credits": "MediaPipe's BlazeFace by Google"
-        + " and DINOv2 by Meta" * bool(state.model.network.views)
-        + ", under Apache 2.0",
+        "credits": f"MediaPipe's BlazeFace by Google{backbone}, under Apache 2.0",
     }
     onnx.helper.set_model_props(model, {name: str(value) for name, value in facts.items()})
     return bytes(model.SerializeToString())

@@ -4,16 +4,15 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from metafas.data.labels import ATTACK, LIVE
-from metafas.data.placements import TRAIN, VALIDATION
-from metafas.data.pool import Pool, load_pool
-from metafas.detector.examples import Examples
+from metafas.detector.remembered import Examples, as_rows
 from metafas.detector.runner import Runner
-from metafas.detector.seen import as_rows
 from metafas.detector.stored import DetectorState
+from metafas.episodes.fold import FoldData, load_fold
 from metafas.errors import InputError
-from metafas.models.stored import WEIGHTS, Model, load_model
-from metafas.storage.shards import Shards
+from metafas.models.model import WEIGHTS, Model, load_model
+from metafas.records.labels import ATTACK, LIVE
+from metafas.records.split import TRAIN, VALIDATION
+from metafas.runtime.shards import Shards
 
 GUARD_FEATURES, GUARD_CROPS = 800, 200
 _CELL = re.compile(r".+-\d+shot-fold(\d+)-seed\d+")
@@ -23,7 +22,7 @@ _RULES = "fitted on validation episodes when the meta-learner was evaluated"
 def from_pipeline(folder: Path) -> DetectorState:
     """`folder` is a cell of meta_train or of evaluate/meta, or a copy of the latter's `adapted/model`."""
     folder = folder.resolve()
-    cell = next((own for own in (folder, *folder.parents[:2]) if _CELL.fullmatch(own.name)), None)
+    cell = next((candidate for candidate in (folder, *folder.parents[:2]) if _CELL.fullmatch(candidate.name)), None)
     outputs = cell and (cell.parents[1] if cell.parent.name == "meta_train" else cell.parents[2])
     if cell and outputs and (evaluated := outputs / "evaluate/meta" / cell.name / "adapted/model").is_dir():
         weights = folder / WEIGHTS
@@ -41,11 +40,11 @@ def from_pipeline(folder: Path) -> DetectorState:
         model = replace(model, threshold=model.two_way_threshold)
     guard, thumbnails = None, {label: as_rows([]) for label in (LIVE, ATTACK)}
     if cell and outputs and (outputs / "crop").is_dir() and (fold := _CELL.fullmatch(cell.name)):
-        pool = load_pool(outputs / "split", outputs / "crop", None, int(fold[1]))
-        if pool.crop != model.crop:
+        data = load_fold(outputs / "split", outputs / "crop", None, int(fold[1]))
+        if data.crop != model.crop:
             raise InputError(f"the crops in {outputs} have changed since this model was trained; run `dvc repro`")
-        guard, shards = _validation_set(model, pool), Shards(outputs / "crop", "thumbnails", len(pool.digests))
-        learned = {picture.file: picture.crop for picture in pool.of(TRAIN) + pool.of(VALIDATION)}
+        guard, shards = _validation_set(model, data), Shards(outputs / "crop", "thumbnails", len(data.digests))
+        learned = {picture.file: picture.crop for picture in data.of(TRAIN) + data.of(VALIDATION)}
         for label in thumbnails:
             thumbnails[label] = as_rows(shards.take([crop for file, crop in learned.items() if file.label == label]))
     return DetectorState(
@@ -59,9 +58,9 @@ def from_pipeline(folder: Path) -> DetectorState:
     )
 
 
-def _validation_set(model: Model, pool: Pool) -> Examples:
+def _validation_set(model: Model, data: FoldData) -> Examples:
     """An even spread of it, with at most one picture of each class in a recording if it has enough of them."""
-    most, pictures = GUARD_FEATURES if model.network.views else GUARD_CROPS, pool.of(VALIDATION)
+    most, pictures = GUARD_FEATURES if model.network.views else GUARD_CROPS, data.of(VALIDATION)
     groups = {picture: f"{picture.file.way}/{picture.file.subject or picture.file.group}" for picture in pictures}
     if len(distinct := list({group: picture for picture, group in groups.items()}.values())) >= most / 2:
         pictures = distinct
@@ -69,5 +68,5 @@ def _validation_set(model: Model, pool: Pool) -> Examples:
     numbers = {group: f"guard {number}" for number, group in enumerate(dict.fromkeys(groups.values()))}
     kinds = tuple(picture.file.attack_type or LIVE for picture in pictures)
     return Examples(
-        Runner(model).inputs(list(pool.pixels(pictures))), kinds, tuple(numbers[groups[p]] for p in pictures)
+        Runner(model).inputs(list(data.pixels(pictures))), kinds, tuple(numbers[groups[p]] for p in pictures)
     )

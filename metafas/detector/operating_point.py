@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from metafas.detector.bounds import Count
 from metafas.errors import InputError
+from metafas.measures.intervals import Count
 
 USELESS = 50  # percent of the other error
 HOW_TO_CHANGE = "give another --max-apcer or --max-bpcer, or --default-threshold"

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from metafas.data.labels import LIVE
 from metafas.faces.squares import Square
+from metafas.records.labels import LIVE
 
 RETAKE = "retake"
 

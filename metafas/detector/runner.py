@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from metafas.errors import InputError
-from metafas.learn.step_sizes import unfold
-from metafas.learn.tuning import learner_for
+from metafas.learning.engine.plan import learner_for
+from metafas.learning.step_sizes import task_start
 from metafas.models.backbone import Backbone
-from metafas.models.network import Weights, as_inputs
-from metafas.models.precision import has_bfloat16
-from metafas.models.stored import Model
-from metafas.settings.network import View
+from metafas.models.model import Model
+from metafas.models.network import Weights, as_inputs, has_bfloat16
+from metafas.settings.training import View
 
 CPU = torch.device("cpu")
 
@@ -56,7 +55,7 @@ class Runner:
         return torch.cat(list(map(self.backbone, pixels)) if self.backbone else pixels)
 
     def outputs(self, weights: Weights, inputs: Tensor) -> Tensor:
-        return self.learner.outputs(unfold(self.learner.network, weights, 2, 0)[0], inputs)
+        return self.learner.outputs(task_start(self.learner.network, weights, 2, 0)[0], inputs)
 
     def scores(self, weights: Weights, inputs: Tensor) -> NDArray[np.float64]:
         scores = self.learner.network.scores(self.outputs(weights, inputs)).double().numpy()

@@ -9,8 +9,8 @@ from filelock import FileLock
 
 from metafas.detector import stored
 from metafas.errors import InputError
-from metafas.faces.media import is_media
-from metafas.storage.whole import replacing
+from metafas.records.media import is_media
+from metafas.runtime.outputs import atomic_file
 
 
 @contextmanager
@@ -32,14 +32,14 @@ def save_detector(state: stored.DetectorState, file: Path, *, overwrite: bool) -
     with claimed(file, overwrite=overwrite):
         if stored.is_detector(file):
             _refuse_to_forget(stored.read(file), state, file)
-        with replacing(file) as stream:
+        with atomic_file(file) as stream:
             stream.write(stored.as_bytes(state))
 
 
 def save_export(export: Callable[[], bytes], file: Path, *, overwrite: bool) -> None:
     if stored.is_detector(file):
         raise InputError(f"{file} is a detector, and an export cannot be turned back into one; name another file")
-    with claimed(file, overwrite=overwrite), replacing(file) as stream:
+    with claimed(file, overwrite=overwrite), atomic_file(file) as stream:
         stream.write(export())
 
 

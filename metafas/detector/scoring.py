@@ -11,18 +11,18 @@ import cv2
 import numpy as np
 from torch import Tensor
 
-from metafas.data.crops import NO_FACE, UNREADABLE
-from metafas.data.labels import ATTACK, LIVE
 from metafas.detector.results import RETAKE, Box, FaceResult, Result
 from metafas.detector.runner import Runner
 from metafas.detector.stored import DetectorState
 from metafas.faces.crop import Crop, crop_face
 from metafas.faces.decode import Media, frame_of, opened
 from metafas.faces.find import Face, FaceFinder, why_unusable
-from metafas.faces.media import frame_numbers
 from metafas.faces.model_files import face_models
 from metafas.faces.recording import Pixels, Recording, UnreadableError
 from metafas.faces.squares import Square
+from metafas.records.crops import NO_FACE, UNREADABLE
+from metafas.records.labels import ATTACK, LIVE
+from metafas.records.media import frame_numbers
 
 FEWEST_FRAMES = 9  # that are judged of a video
 # The most between two of them. Two attacks in a row reject a video, so a second of attack always does.

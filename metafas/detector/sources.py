@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from metafas.data.readers.walk import own_media
+from metafas.datasets.walk import users_media
 from metafas.errors import InputError, user_path
 from metafas.faces.decode import Media
 from metafas.faces.recording import MAX_PIXELS, Pixels
-from metafas.progress import say
+from metafas.runtime.progress import say
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | Image.Image | NDArray[np.uint8]
 Sources = Source | Iterable[Source]
@@ -37,7 +37,7 @@ def every_source(sources: Any, channels: Channels | None) -> Iterator[Media]:
         if not isinstance(media := _media(source, channels), Path) or not media.is_dir():
             yield media
             continue
-        names, notes = own_media(media, f"{media}/")
+        names, notes = users_media(media, f"{media}/")
         for note in notes:
             say(note)
         if not names:

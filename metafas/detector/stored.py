@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
-from metafas.data.labels import ATTACK, LIVE
-from metafas.detector.examples import Examples
 from metafas.detector.operating_point import Target
-from metafas.detector.seen import Seen, as_rows
+from metafas.detector.remembered import Examples, Seen, as_rows
 from metafas.errors import InputError
 from metafas.models.factory import initial_weights
+from metafas.models.model import Model, checksum, facts_of, model_from
 from metafas.models.network import Weights
-from metafas.models.stored import Model, checksum, facts_of, model_from
+from metafas.records.labels import ATTACK, LIVE
 
 FORMAT, VERSION = "metafas.detector", 2
 STARTER = Path(__file__).with_name("starter.safetensors")

@@ -5,25 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from metafas.data.episodes import Episode
-from metafas.data.labels import LIVE
-from metafas.data.placements import TRAIN
-from metafas.data.pool import Picture, Pool
-from metafas.evaluation.trials import Method
+from metafas.episodes.fold import FoldData, Picture
+from metafas.episodes.sampler import Episode
+from metafas.episodes.trials import Method
+from metafas.records.labels import LIVE
+from metafas.records.split import TRAIN
 
 SCALE_SAMPLE = 500  # training pictures that set the statistics' scale
 
 
-def colour_method(pool: Pool) -> Method:
+def colour_method(data: FoldData) -> Method:
     """Nearest way by the mean and spread of red, green, blue and saturation.
 
     The score is the distance to the nearest attack way's centre, as a share of that plus the distance to the live's.
     """
 
     def statistics(pictures: Sequence[Picture]) -> NDArray[np.float64]:
-        return np.array([_statistics(pool.pixels([picture])[0]) for picture in pictures])
+        return np.array([_statistics(data.pixels([picture])[0]) for picture in pictures])
 
-    training = pool.of(TRAIN)
+    training = data.of(TRAIN)
     scale = statistics(training[:: max(1, len(training) // SCALE_SAMPLE)]).std(axis=0) + 1e-6
 
     def run(episode: Episode) -> NDArray[np.float64]:

@@ -8,20 +8,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from metafas.data.episodes import Episode, Shape, sample
-from metafas.data.held_out import held_out, with_support
-from metafas.data.placements import STRANGERS, TEST, VALIDATION, ZERO_SHOT
-from metafas.data.pool import Picture, Pool
+from metafas.episodes.fold import FoldData, Picture
+from metafas.episodes.sampler import Episode, EpisodeShape, held_out, sample, with_support
+from metafas.episodes.trials import Method, Trial, pooled
 from metafas.errors import InputError
-from metafas.evaluation.scores import ScoreRow
 from metafas.evaluation.summary import Outcome, summarise
-from metafas.evaluation.thresholds import RULES
-from metafas.evaluation.trials import Method, Trial, pooled
-from metafas.progress import track
-from metafas.settings.episode import EpisodeSettings
-from metafas.settings.evaluate import EvaluateSettings
-from metafas.storage.stamp import write_stamp
-from metafas.storage.tables import write_table
+from metafas.measures.thresholds import RULES
+from metafas.records.results import ScoreRow
+from metafas.records.split import STRANGERS, TEST, VALIDATION, ZERO_SHOT
+from metafas.runtime.metadata import write_metadata
+from metafas.runtime.progress import track
+from metafas.runtime.tables import write_table
+from metafas.settings.evaluation import EvaluateSettings
+from metafas.settings.training import EpisodeSettings
 
 STRANGERS_PER_EPISODE = 30
 WHOLE_VIDEO = -1  # in place of a frame's number
@@ -33,27 +32,29 @@ class Protocol:
 
     def __init__(
         self,
-        pool: Pool,
+        data: FoldData,
         episode: EpisodeSettings,
         shots: int,
         settings: EvaluateSettings,
         last_task: Sequence[int] = (),
     ) -> None:
-        self.pool, self._shots, self._rule = pool, shots, settings.threshold
-        self.zero_shot = pool.protocol == ZERO_SHOT
-        shape = Shape(episode.attack_ways, shots, settings.queries, episode.same_domain)
-        self.validation = held_out(pool, VALIDATION, shape, settings.seed, settings.validation_tasks)
-        self.test = held_out(pool, TEST, shape, settings.seed, settings.tasks)
+        self.data, self._shots, self._rule = data, shots, settings.threshold
+        self.zero_shot = data.protocol == ZERO_SHOT
+        shape = EpisodeShape(episode.attack_ways, shots, settings.queries, episode.same_domain)
+        self.validation = held_out(data, VALIDATION, shape, settings.seed, settings.validation_tasks)
+        self.test = held_out(data, TEST, shape, settings.seed, settings.tasks)
         self._two_ways = partial(
-            held_out, pool, VALIDATION, shape._replace(attack_ways=1), settings.seed, settings.validation_tasks
+            held_out, data, VALIDATION, shape._replace(attack_ways=1), settings.seed, settings.validation_tasks
         )
         if self.zero_shot and last_task:
-            self.validation, self.test = (with_support(own, pool, last_task) for own in (self.validation, self.test))
-        strangers, widened = pool.of(STRANGERS), []
-        for number, own in enumerate(self.test):
+            self.validation, self.test = (
+                with_support(episodes, data, last_task) for episodes in (self.validation, self.test)
+            )
+        strangers, widened = data.of(STRANGERS), []
+        for number, test in enumerate(self.test):
             generator = np.random.default_rng([settings.seed, number])
             more = sample(strangers, min(len(strangers), STRANGERS_PER_EPISODE), generator)
-            widened.append(own._replace(query=own.query + more))
+            widened.append(test._replace(query=test.query + more))
         self.episodes = self.validation + widened  # all that a method is asked
 
     def run(self, method: Method, title: str, folder: Path) -> None:
@@ -85,23 +86,25 @@ class Protocol:
         for name, trials in tables.items():
             write_table(folder / f"{name}.csv", ScoreRow, self._rows(trials, outcome.threshold))
         test = {"shots": self._shots, "ways": len(self.test[0].ways), "threshold_rule": self._rule}
-        write_stamp(folder, "result", synthetic=self.pool.synthetic, **test, **facts, **summarise(outcome, self.pool))
+        write_metadata(
+            folder, "result", synthetic=self.data.synthetic, **test, **facts, **summarise(outcome, self.data)
+        )
 
     def _outcome(self, scores: Sequence[NDArray[np.float64]]) -> Outcome:
         trials, strangers = [], []
-        for episode, asked, own in zip(self.validation + self.test, self.episodes, scores, strict=True):
+        for episode, asked, row in zip(self.validation + self.test, self.episodes, scores, strict=True):
             count = len(episode.query)
-            trials.append(_by_video(episode.query, own) if self.zero_shot else Trial(episode.query, own[:count]))
-            strangers.append(Trial(asked.query[count:], own[count:]))
+            trials.append(_by_video(episode.query, row) if self.zero_shot else Trial(episode.query, row[:count]))
+            strangers.append(Trial(asked.query[count:], row[count:]))
         first = len(self.validation)
         return Outcome(trials[:first], RULES[self._rule](pooled(trials[:first])), trials[first:], strangers[first:])
 
     def _rows(self, trials: list[Trial], threshold: float) -> Iterable[ScoreRow]:
-        data = "synthetic" if self.pool.synthetic else "real"
+        kind = "synthetic" if self.data.synthetic else "real"
         for number, trial in enumerate(trials):
             for (_, frame, file), score in zip(*trial, strict=True):
                 where = (file.way, file.subject, file.video, file.dataset, file.path, frame)
-                yield ScoreRow(file.label, file.attack_type, float(score), threshold, number, *where, data)
+                yield ScoreRow(file.label, file.attack_type, float(score), threshold, number, *where, kind)
 
 
 def _by_video(pictures: Sequence[Picture], scores: NDArray[np.float64]) -> Trial:
@@ -109,5 +112,5 @@ def _by_video(pictures: Sequence[Picture], scores: NDArray[np.float64]) -> Trial
     rows = defaultdict(list)
     for row, picture in enumerate(pictures):
         rows[picture.file].append(row)
-    videos = [pictures[own[0]]._replace(frame=WHOLE_VIDEO) for own in rows.values()]
-    return Trial(videos, np.array([scores[own].mean() for own in rows.values()]))
+    videos = [pictures[frames[0]]._replace(frame=WHOLE_VIDEO) for frames in rows.values()]
+    return Trial(videos, np.array([scores[frames].mean() for frames in rows.values()]))

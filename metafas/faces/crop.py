@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from metafas.faces.find import Face
 from metafas.faces.squares import Square, square_around
-from metafas.settings.crop import CropSettings
+from metafas.settings.data import CropSettings
 
 # The detector's box runs from the brows to the chin. Raising it by this share of its side centres the whole face.
 FOREHEAD = 0.08

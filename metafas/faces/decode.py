@@ -12,8 +12,8 @@ import numpy as np
 import pillow_heif
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from metafas.faces.media import frame_choices, is_hdf5
 from metafas.faces.recording import MAX_PIXELS, Pixels, Recording, UnreadableError, check_size
+from metafas.records.media import frame_choices, is_hdf5
 
 Media = Path | bytes | Image.Image | Pixels  # a file, its content, or a picture that is already in memory
 Frame = tuple[int, Pixels]  # with its number; a picture is frame 0

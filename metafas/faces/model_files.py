@@ -14,7 +14,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from metafas.errors import InputError, plain_errors, refuse_unless_writable
-from metafas.progress import say
+from metafas.runtime.progress import say
 
 FOLDER_VARIABLE = "METAFAS_FACE_MODELS"
 DETECTOR = "face_detection_short_range.tflite"

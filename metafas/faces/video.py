@@ -95,7 +95,7 @@ class _Reader:
 
     def frame(self, number: int) -> Pixels | None:
         self._wanted = number
-        reached, frame = next((own for own in self._frames if own[0] >= number), (-1, None))
+        reached, frame = next((numbered for numbered in self._frames if numbered[0] >= number), (-1, None))
         if reached != number and self._times:  # a stream that refreshes gradually cannot start at its key frames
             self._container.close()
             self._container, self._times = _open(self._file), []

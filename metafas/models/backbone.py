@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from metafas.models.dinov2 import PATCH, WIDTH, Embedding, Frozen, Layer, pretrained
 from metafas.models.network import Weights
-from metafas.settings.network import View
+from metafas.settings.training import View
 
 LENGTH = 8.0  # of a standardised feature vector
 DAMPED = 12  # directions
@@ -69,7 +69,7 @@ def standardised(weights: Weights, features: Tensor) -> Weights:
     """The head's weights, with the statistics of these training features."""
     centre, spread = features.mean(dim=0), features.std(dim=0) + 1e-4
     standard = (features - centre) / spread
-    variances, directions = (own.flip(-1) for own in torch.linalg.eigh(standard.T @ standard))
+    variances, directions = (part.flip(-1) for part in torch.linalg.eigh(standard.T @ standard))
     # Each is brought down to the variance of the first that is left alone.
     kept = (variances[DAMPED].clamp(min=1) / variances[:DAMPED].clamp(min=1)).sqrt()
     common = (directions[:, :DAMPED] * (1 - kept).sqrt()).T.contiguous()

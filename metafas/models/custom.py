@@ -9,10 +9,9 @@ from torch import Tensor, nn
 from torch.nn.modules.batchnorm import _BatchNorm
 
 from metafas.errors import InputError
-from metafas.models.depth_network import DepthNetwork
-from metafas.models.network import Loss
-from metafas.settings.crop import DEPTH_STRIDE
-from metafas.settings.network import CUSTOM, NetworkSettings
+from metafas.models.network import DepthNetwork, Loss
+from metafas.settings.data import DEPTH_STRIDE
+from metafas.settings.training import CUSTOM, NetworkSettings
 
 
 def imported(name: str) -> Any:

@@ -4,8 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from metafas.models.depth_network import DepthNetwork
-from metafas.models.network import Loss, picture_norm
+from metafas.models.network import DepthNetwork, Loss, picture_norm
 
 
 def _unit(inputs: int, outputs: int) -> nn.Sequential:

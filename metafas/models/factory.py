@@ -5,13 +5,12 @@ from torch import nn
 
 from metafas.models.alexnet import AlexNet
 from metafas.models.backbone import STATISTICS, Standardise
-from metafas.models.classifier import Classifier, cross_entropies
 from metafas.models.custom import CustomDepth, custom_body, imported
-from metafas.models.depth_network import depth_losses, squared_errors
 from metafas.models.depthnet import DepthNet
-from metafas.models.network import Loss, Network, Weights
+from metafas.models.losses import cross_entropies, depth_losses, squared_errors
+from metafas.models.network import Classifier, Loss, Network, Weights
 from metafas.models.resnet import ResNet
-from metafas.settings.network import CUSTOM, NetworkSettings
+from metafas.settings.training import CUSTOM, NetworkSettings
 
 _LOSSES: dict[str, Loss] = {"contrastive": depth_losses, "mse": squared_errors, "cross_entropy": cross_entropies}
 
@@ -50,7 +49,7 @@ def initial_weights(settings: NetworkSettings, seed: int) -> Weights:
     custom network starts as it sets itself up, and what it freezes is not learned.
     """
     generator, weights = torch.Generator().manual_seed(seed), {}
-    own = (
+    preset = (
         dict(_body(settings, seed).named_parameters("body"))
         if settings.views or CUSTOM.fullmatch(settings.name)
         else {}
@@ -58,8 +57,8 @@ def initial_weights(settings: NetworkSettings, seed: int) -> Weights:
     for name, parameter in build_network(settings).named_parameters():
         if not parameter.requires_grad:
             continue
-        if name in own:
-            weights[name] = own[name].detach()
+        if name in preset:
+            weights[name] = preset[name].detach()
         elif name.endswith("stem.0.bias"):
             weights[name] = torch.linspace(-0.5, 1, len(parameter))
         elif name.startswith("output.") or name.endswith(".bias"):

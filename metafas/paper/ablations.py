@@ -21,17 +21,12 @@ class Ablation(NamedTuple):
     axis: str = ""  # what a figure plots ACER against; a table has none
 
 
-def _only(shots: list[int], **lists: list[str]) -> dict[str, Any]:
-    """Settings that run just these methods, given as meta_depth, baselines_classifier and so on."""
-    names = [
-        f"{axis}_{family}" for axis in ("meta", "baselines") for family in ("depth", "classifier", "backbone", "custom")
-    ]
-    methods = {f"compare.{name.replace('_', '.')}": lists.get(name, []) for name in names}
-    return {**methods, "compare.external": [], "compare.shots": shots}
+def _only(shots: list[int], meta: list[str], baselines: list[str]) -> dict[str, Any]:
+    """Settings that run just these methods."""
+    return {"compare.meta": meta, "compare.baselines": baselines, "compare.external": [], "compare.shots": shots}
 
 
-_DR = _only([5], meta_depth=["dr"], baselines_depth=["dr"])
-_BOTH = _DR | {"compare.meta.classifier": ["cs"]}
+_DR, _BOTH = _only([5], ["dr"], ["dr"]), _only([5], ["dr", "cs"], ["dr", "cs"])
 
 
 def _table_5(_: Params) -> list[Arm]:
@@ -57,7 +52,7 @@ def _table_10(_: Params) -> list[Arm]:
 
 
 def _table_11(_: Params) -> list[Arm]:
-    return [Arm("", _only([1, 5], baselines_classifier=["cs", "resnet18", "resnet50"]))]
+    return [Arm("", _only([1, 5], [], ["cs", "resnet18", "resnet50"]))]
 
 
 def _figure_5a(_: Params) -> list[Arm]:

@@ -49,7 +49,7 @@ OURS = flat(
     {
         "split": {"frames": 30},
         "network": {name: {"precision": "bfloat16"} for name in _SUPERVISED},
-        "compare": {"baselines": {"depth": ["dr", "fas_td_sf"], "classifier": ["cs", "alexnet"]}},
+        "compare": {"baselines": ["dr", "fas_td_sf", "cs", "alexnet"]},
         "meta_train": {name: {"validations": 20, "validation_tasks": 50} for name in ("dr", "cs")},
         "evaluate": {"validation_tasks": 100, "fine_tune_rates": [1e-4, 1e-3, 1e-2]},
     }
@@ -70,7 +70,7 @@ def settings_for(benchmark: str) -> dict[str, Any]:
     if benchmark == "minicross-2":
         settings |= {"evaluate.tasks": 1}
     if benchmark.startswith("siw"):  # Table 9 has depth networks only
-        settings |= {"compare.meta.classifier": [], "compare.baselines.classifier": []}
+        settings |= {"compare.meta": ["dr"], "compare.baselines": ["dr", "fas_td_sf"]}
     return settings
 
 
@@ -83,7 +83,7 @@ class Difference(NamedTuple):
 
 def differences(params: Params) -> list[Difference]:
     """Every setting in use that is not as the paper, or failing that the authors' later code, has it."""
-    ours, meta, baselines = flat(asdict(params)), params.compare.meta.methods, params.compare.baselines.methods
+    ours, meta, baselines = flat(asdict(params)), params.compare.meta, params.compare.baselines
     in_use = {"network": meta + baselines, "meta_train": meta, "pretrain": baselines}
     stated = {key: value for key, value in settings_for(params.split.benchmark).items() if key in STATED} | IMPLIED
     if "dr" in meta:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
-from metafas.evaluation.roc import error_curve
+from metafas.measures.rates import error_curve
 from metafas.report.drawing import BLUE, GREY, ORANGE, colours, panels, styled, svg
 from metafas.report.results import UNADAPTED, Curve, Result
 
@@ -55,8 +55,8 @@ def score_chart(groups: Groups, synthetic: bool) -> bytes:
     for axes, (title, result) in zip(grid, shown, strict=True):
         scores = result.scores()
         edges = np.histogram_bin_edges(scores.score, 30)
-        for label, own, colour in (("live", scores.live, BLUE), ("attack", ~scores.live, ORANGE)):
-            shares = np.histogram(scores.score[own], edges)[0] / own.sum()
+        for label, rows, colour in (("live", scores.live, BLUE), ("attack", ~scores.live, ORANGE)):
+            shares = np.histogram(scores.score[rows], edges)[0] / rows.sum()
             axes.stairs(shares, edges, fill=True, alpha=0.6, color=colour, label=label)
         axes.axvline(result.first["threshold"], color="black", linewidth=1, label="threshold")
         axes.set(title=f"{result.title}\n{title}", xlabel="score", yticks=[])

@@ -15,4 +15,4 @@ def commit() -> str:
         return Path(COMMIT_FILE).read_text(encoding="utf-8")
     if not shutil.which("git") or not (head := git("rev-parse", "--verify", "--short=12", "HEAD")):
         return "unknown"
-    return head + " with uncommitted changes" * bool(git("status", "--porcelain", "--", ".", ":!dvc.lock"))
+    return f"{head} with uncommitted changes" if git("status", "--porcelain", "--", ".", ":!dvc.lock") else head

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
-from metafas.data.labels import LIVE
-from metafas.data.placements import EITHER, QUERY, STRANGERS, SUPPORT, TEST, TRAIN, VALIDATION
-from metafas.data.pool import Pool
-from metafas.evaluation.provenance import provenance
+from metafas.episodes.fold import FoldData
+from metafas.evaluation.summary import provenance
+from metafas.records.labels import LIVE
+from metafas.records.split import EITHER, QUERY, STRANGERS, SUPPORT, TEST, TRAIN, VALIDATION
 
 _PARTS = [
     (TRAIN, EITHER),
@@ -29,12 +29,12 @@ class SetCounts(NamedTuple):
     lost_attacks: int
 
 
-def count_sets(pool: Pool) -> list[SetCounts]:
+def count_sets(data: FoldData) -> list[SetCounts]:
     counts = []
     for part in _PARTS:
-        files = [picture.file for picture in pool.pictures if (picture.file.set, picture.file.role) == part]
+        files = [picture.file for picture in data.pictures if (picture.file.set, picture.file.role) == part]
         kept = Counter(file.label == LIVE for file in files)
-        lost = Counter(file.label == LIVE for _, file in pool.lost if (file.set, file.role) == part)
+        lost = Counter(file.label == LIVE for _, file in data.lost if (file.set, file.role) == part)
         if files or lost:
             name = part[0] if part[0] in (TRAIN, STRANGERS) else " ".join(part)
             people, recordings, _ = provenance(files)

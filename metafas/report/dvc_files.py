@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from metafas.evaluation.curve import Point
+from metafas.records.results import Point
 from metafas.report.results import Curve, Result
-from metafas.storage.stamp import write_json
-from metafas.storage.tables import write_table
+from metafas.runtime.metadata import write_json
+from metafas.runtime.tables import write_table
 
 RESULTS = "results.csv"
 SHOWN = ("acer", "apcer", "bpcer", "hter", "auc", "strangers_bpcer", "strangers_apcer")
@@ -37,7 +37,18 @@ def write_dvc_files(results: Sequence[Result], curves: Sequence[Curve], syntheti
         shown |= {key: result.mean(key) for key in SHOWN if key in result.first}
         write_json(folder / "metrics" / f"{name}.json", {k: round(v, 2) for k, v in shown.items() if v is not None})
         rows.append(
-            ResultRow(name, *result[:5], result.first["ways"], result.mean("acer"), interval, result.seed_spread)
+            ResultRow(
+                result=name,
+                method=result.method,
+                kind=result.kind,
+                title=result.title,
+                fold=result.fold,
+                shots=result.shots,
+                ways=result.first["ways"],
+                acer=result.mean("acer"),
+                interval=interval,
+                seed_spread=result.seed_spread,
+            )
         )
     write_table(folder / RESULTS, ResultRow, rows)
     for curve in curves:

@@ -1,4 +1,7 @@
-"""Gather what the matrices made. Only the cells that `compare` names are read, so old ones do no harm."""
+"""Gather what the matrices made, and set its rows against each other.
+
+Only the cells that `compare` names are read, so old ones do no harm.
+"""
 
 import statistics
 from collections.abc import Iterator, Sequence
@@ -8,13 +11,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metafas.evaluation.curve import CURVE, Point
-from metafas.evaluation.scores import ScoreRow, Scores, scores_of
-from metafas.evaluation.uncertainty import Draws
+from metafas.measures.intervals import Draws
+from metafas.measures.rates import Scores, scores_of
+from metafas.paper.figures import published
+from metafas.records.results import CURVE, Point, ScoreRow
+from metafas.runtime.metadata import read_metadata
+from metafas.runtime.outputs import output
+from metafas.runtime.sorting import grouped
+from metafas.runtime.tables import read_table
 from metafas.settings.params import Params
-from metafas.storage.outputs import output
-from metafas.storage.stamp import read_stamp
-from metafas.storage.tables import read_table
 
 ADAPTED, UNADAPTED, BASELINE, EXTERNAL, COLOUR = "adapted", "unadapted", "baseline", "external", "colour"
 _NETWORKS = {"alexnet": "AlexNet", "resnet10": "ResNet-10", "resnet18": "ResNet-18", "resnet50": "ResNet-50"}
@@ -57,7 +62,9 @@ class Result(NamedTuple):
         return spread([each["acer"] for each in self.seeds])
 
     def scores(self) -> Scores:
-        return scores_of(row[:3] for row in read_table(self.folder / "scores.csv", ScoreRow))
+        return scores_of(
+            (row.label, row.attack_type, row.score) for row in read_table(self.folder / "scores.csv", ScoreRow)
+        )
 
 
 class Curve(NamedTuple):
@@ -74,7 +81,7 @@ def spread(values: Sequence[float]) -> float | None:
 
 def gather_results(params: Params, zero_shot: bool) -> list[Result]:
     return [
-        Result(method, kind, title, fold, shots, folders[0], [read_stamp(folder, "result") for folder in folders])
+        Result(method, kind, title, fold, shots, folders[0], [read_metadata(folder, "result") for folder in folders])
         for fold, shots in product(params.compare.folds, params.compare.shots)
         for method, kind, title, folders in _rows(params, fold, shots, zero_shot)
     ]
@@ -84,11 +91,11 @@ def _rows(params: Params, fold: int, shots: int, zero_shot: bool) -> Iterator[tu
     def cells(stage: str, method: str, part: str = "") -> list[Path]:
         return [output(stage, method, shots=shots, fold=fold, seed=seed) / part for seed in params.compare.seeds]
 
-    for method in params.compare.meta.methods:
+    for method in params.compare.meta:
         name = _meta_name(method)
         yield method, ADAPTED, name, cells("evaluate/meta", method, ADAPTED)
         yield method, UNADAPTED, f"{name} before adaptation", cells("evaluate/meta", method, UNADAPTED)
-    for method in params.compare.baselines.methods:
+    for method in params.compare.baselines:
         title = f"{_network_name(method, params)}, {'supervised' if zero_shot else 'fine-tuned'}"
         yield method, BASELINE, title, cells("evaluate/baseline", method)
     for method in params.compare.external:
@@ -109,11 +116,55 @@ def gather_curves(params: Params) -> list[Curve]:
     """Of every training run, which evaluation keeps beside its results."""
     curves, compare = [], params.compare
     for fold, seed in product(compare.folds, compare.seeds):
-        runs = [("meta", m, k, f"{_meta_name(m)}, {k}-shot") for m in compare.meta.methods for k in compare.shots]
-        runs += [(BASELINE, m, compare.shots[0], _network_name(m, params)) for m in compare.baselines.methods]
+        runs = [("meta", m, k, f"{_meta_name(m)}, {k}-shot") for m in compare.meta for k in compare.shots]
+        runs += [(BASELINE, m, compare.shots[0], _network_name(m, params)) for m in compare.baselines]
         for kind, method, shots, title in runs:
             points = read_table(output(f"evaluate/{kind}", method, shots=shots, fold=fold, seed=seed) / CURVE, Point)
             stage, cell = ("meta_train", shots) if kind == "meta" else ("pretrain", None)
             key = f"{stage}-{output(stage, method, shots=cell, fold=fold, seed=seed).name}"
             curves.append(Curve(key, title, fold, points))
     return curves
+
+
+ACROSS_FOLDS = ("acer", "apcer", "bpcer", "hter", "auc", "oracle_acer", "oracle_hter")
+
+
+class Difference(NamedTuple):
+    method: str
+    other: str
+    difference: float  # of ACER, so a negative one favours `method`
+    interval: float
+
+    @property
+    def verdict(self) -> str:
+        return "unclear" if abs(self.difference) <= self.interval else "better" if self.difference < 0 else "worse"
+
+
+def paired_differences(results: Sequence[Result]) -> list[Difference]:
+    """Each meta-learner, or the first row if there is none, against the rest, on the very same test sets."""
+    leads = [result for result in results if result.headline] or [results[0]]
+    return [
+        Difference(one.title, other.title, one.mean("acer") - other.mean("acer"), one.draws.minus(other.draws).interval)
+        for number, one in enumerate(leads)
+        for other in results
+        if other not in leads[: number + 1] and (other.kind != UNADAPTED or other.method == one.method)
+    ]
+
+
+class Overall(NamedTuple):
+    title: str
+    shots: int
+    headline: bool
+    rates: dict[str, tuple[float, float | None]]  # the mean over folds and their spread, or one fold's interval
+    published: str
+
+
+def across_folds(results: Sequence[Result], benchmark: str) -> list[Overall]:
+    rows = []
+    for (shots, row), folds in grouped(results, lambda result: (result.shots, result.row)).items():
+        values = {key: [fold.mean(key) for fold in folds] for key in ACROSS_FOLDS}
+        rates = {key: (statistics.fmean(by_fold), spread(by_fold)) for key, by_fold in values.items()}
+        if len(folds) == 1:
+            rates["acer"] = rates["acer"][0], folds[0].draws.interval
+        rows.append(Overall(folds[0].title, shots, folds[0].headline, rates, published(benchmark, row, shots)))
+    return rows

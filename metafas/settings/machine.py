@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from metafas.errors import InputError
-from metafas.settings.load import load
+from metafas.settings.loading import load
 from metafas.settings.section import Section, limited
 
 MACHINE_FILE = "machine.yaml"

@@ -2,20 +2,10 @@
 
 from dataclasses import dataclass
 
-from metafas.settings.check import CheckSettings
-from metafas.settings.compare import CompareSettings
-from metafas.settings.crop import CropSettings
-from metafas.settings.demo import DemoSettings
-from metafas.settings.depth import DepthSettings
-from metafas.settings.episode import EpisodeSettings
-from metafas.settings.evaluate import EvaluateSettings
-from metafas.settings.index import IndexSettings
-from metafas.settings.meta_train import MetaTrainSettings
-from metafas.settings.network import NetworkSettings
-from metafas.settings.pretrain import PretrainSettings
-from metafas.settings.report import ReportSettings
+from metafas.settings.data import CheckSettings, CropSettings, DemoSettings, DepthSettings, IndexSettings, SplitSettings
+from metafas.settings.evaluation import CompareSettings, EvaluateSettings, ReportSettings
 from metafas.settings.section import Section
-from metafas.settings.split import SplitSettings
+from metafas.settings.training import EpisodeSettings, MetaTrainSettings, NetworkSettings, PretrainSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,20 +29,15 @@ class Params(Section):
             for method in getattr(self, section):
                 if method not in self.network:
                     raise ValueError(f"{section}.{method} is not a method, since there is no network.{method}")
-            families = getattr(self.compare, axis)
-            for method in families.methods:
+            for method in getattr(self.compare, axis):
                 for needed in ("network", section):
                     if method not in getattr(self, needed):
                         raise ValueError(f"{needed}.{method} is missing, but compare.{axis} names the method {method}")
                 network = self.network[method]
-                if method not in getattr(families, network.family):
-                    raise ValueError(
-                        f"network.{method} is of another kind; list {method} in compare.{axis}.{network.family}"
-                    )
                 if any(view.size * view.shrink > self.crop.size for view in network.views):
                     raise ValueError(f"network.{method}.views reach beyond the crop; raise crop.size")
                 if network.fixed_ways and network.fixed_ways <= self.episode.attack_ways:
                     raise ValueError(f"network.{method}.fixed_ways must be more than episode.attack_ways")
-        for method in self.compare.meta.classifier:
-            if self.meta_train[method].pretrained:
+        for method in self.compare.meta:
+            if self.meta_train[method].pretrained and self.network[method].starts_from_scratch:
                 raise ValueError(f"meta_train.{method}.pretrained cannot be true, as classifiers start from scratch")

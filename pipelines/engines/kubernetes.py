@@ -96,8 +96,8 @@ def _problems(status: dict[str, Any]) -> Iterator[str]:
         if condition.get("reason") == "Unschedulable":
             hopeless = "persistentvolumeclaim" in condition["message"].lower()
             yield f"{STUCK if hopeless else 'waiting for a node'}: {condition['message']}"
-    for own in status.get("containerStatuses", []):
-        waiting, ended = (own["state"].get(name, {}) for name in ("waiting", "terminated"))
+    for reported in status.get("containerStatuses", []):
+        waiting, ended = (reported["state"].get(name, {}) for name in ("waiting", "terminated"))
         if waiting.get("reason") in HOPELESS:
             yield f"{STUCK} ({waiting['reason']}): {waiting.get('message', '')}"
         if ended.get("exitCode"):

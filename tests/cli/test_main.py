@@ -1,8 +1,8 @@
-import hashlib
 import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -93,21 +93,5 @@ def test_a_wheel_makes_the_same_project_as_the_checkout(tmp_path):
     assert git(tmp_path / "from-wheel", "ls-files", "-s") == git(tmp_path / "from-checkout", "ls-files", "-s")
 
 
-def test_update_refreshes_what_the_user_has_not_edited(tmp_path):
-    metafas("init", project := tmp_path / "project")
-    record = json.loads((project / ".metafas.json").read_text())
-    for name in ("metafas/errors.py", "metafas/gone.py", "components/crop.py"):  # as an earlier version left them
-        (project / name).write_text("old")
-        record[name] = hashlib.sha256(b"old").hexdigest()[:16]
-    (project / ".metafas.json").write_text(json.dumps(record))
-    for name in ("components/crop.py", "components/depth.py", "params.yaml"):
-        (project / name).write_text("mine")
-    (project / "components/split.py").unlink()
-    for said in (metafas("init", project, "--update").stderr for _ in range(2)):
-        assert said.count("Kept") == 1 and "components/crop.py" in said
-    assert git(project, "status", "--porcelain").split()[1::2] == [
-        ".metafas.json",
-        "components/crop.py",
-        "components/depth.py",
-        "params.yaml",
-    ]
+def test_the_version():
+    assert metafas("--version").stdout == f"metafas {version('metafas')}\n"

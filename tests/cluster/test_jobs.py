@@ -21,7 +21,7 @@ SETTINGS = {
     "image": "localhost/metafas:test",
     "resources": {"*": {"cpu": 0.7, "memory": "2Gi", "pods": 2}},
 }
-EVALUATION = {"evaluate_depth", "evaluate_classifier", "evaluate_depth_baseline", "evaluate_classifier_baseline"}
+EVALUATION = {"evaluate", "evaluate_baseline"}
 EVALUATION |= {"evaluate_colour", "episodes"}
 
 
@@ -61,8 +61,7 @@ def test_a_first_submission_runs_every_stage_and_equals_a_local_run(project, tmp
     assert re.search(r"(\d+) of \1 files were done before", sh(f"kubectl -n metafas logs {cropping['crop']}"))
     assert len(metrics(project)) == 7 and metrics(project) == metrics(local)
     scores = [
-        YAML(typ="safe").load(each / "dvc.lock")["stages"]["evaluate_depth@dr-1-1-0"]["outs"]
-        for each in (project, local)
+        YAML(typ="safe").load(each / "dvc.lock")["stages"]["evaluate@dr-1-1-0"]["outs"] for each in (project, local)
     ]
     assert scores[0] == scores[1]
     assert re.search("Commit [0-9a-f]{12}", (project / "outputs/report/index.html").read_text())
@@ -71,7 +70,7 @@ def test_a_first_submission_runs_every_stage_and_equals_a_local_run(project, tmp
         for pod in pods()
         if "driver" not in pod["metadata"]["name"]
     ]
-    spans = sorted((own["startedAt"], own["finishedAt"]) for own in times if own)
+    spans = sorted((span["startedAt"], span["finishedAt"]) for span in times if span)
     assert any(later[0] < earlier[1] for earlier, later in zip(spans, spans[1:], strict=False))  # noqa: RUF007
 
 
@@ -125,13 +124,13 @@ def test_a_laptops_stage_is_reused_and_a_killed_pod_is_replaced(project, tmp_pat
     local = shutil.copytree(project, tmp_path / "local")
     dvc(local, "repro")
     configure(project, pretrain={"cs": {"steps": 3}})
-    assert "pretrain_classifier" in stages_run(dvc(project, "repro", "pretrain_classifier"))
+    assert "pretrain" in stages_run(dvc(project, "repro", "pretrain"))
     run = name_in(pipelines(project, "submit", "--detach"))
 
     def training():
-        own = [pod["metadata"]["name"] for pod in pods(run) if pod["status"]["phase"] == "Running"]
+        running = [pod["metadata"]["name"] for pod in pods(run) if pod["status"]["phase"] == "Running"]
         return next(
-            (n for n in own if "meta-train" in n and "meta_train.cs:" in sh(f"kubectl -n metafas logs {n}")), None
+            (n for n in running if "meta-train" in n and "meta_train.cs:" in sh(f"kubectl -n metafas logs {n}")), None
         )
 
     (driver,) = until(lambda: [pod for pod in pods(run) if "driver" in pod["metadata"]["name"]])
@@ -142,15 +141,12 @@ def test_a_laptops_stage_is_reused_and_a_killed_pod_is_replaced(project, tmp_pat
     assert "going on after step" in sh(f"kubectl -n metafas logs --tail 99 -l metafas/run={run}")
     assert computed(log) == {
         "index",
-        "meta_train_classifier",
-        "evaluate_classifier",
-        "evaluate_classifier_baseline",
+        "meta_train",
+        "evaluate",
+        "evaluate_baseline",
         "report",
     }
-    trained = [
-        YAML(typ="safe").load(each / "dvc.lock")["stages"]["meta_train_classifier@cs-1-1-0"]
-        for each in (project, local)
-    ]
+    trained = [YAML(typ="safe").load(each / "dvc.lock")["stages"]["meta_train@cs-1-1-0"] for each in (project, local)]
     assert trained[0] == trained[1]
 
 

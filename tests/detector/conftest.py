@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 import metafas
-from metafas.data.simulate.instruments import presented
-from metafas.data.simulate.staging import room, staged
+from metafas.synthetic.instruments import presented
+from metafas.synthetic.rooms import room, staged
 
 
 @pytest.fixture(scope="session")

@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 import metafas
-from metafas.detector.bounds import Count
 from metafas.errors import InputError
+from metafas.measures.intervals import Count
 
 pytestmark = pytest.mark.xdist_group("detector")
 EXAMPLE = Path(__file__).parents[2] / "examples/onnx_verdict.py"

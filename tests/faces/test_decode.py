@@ -4,8 +4,8 @@ import pytest
 from PIL import Image
 
 from metafas.faces.decode import read_frames
-from metafas.faces.media import frame_numbers
 from metafas.faces.recording import UnreadableError
+from metafas.records.media import frame_numbers
 
 
 def only_frame(file):

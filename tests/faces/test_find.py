@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import skimage.data
 
-from metafas.data.demo.scenes import PORTRAITS
 from metafas.faces.crop import crop_face
 from metafas.faces.squares import Square
-from metafas.settings.crop import CropSettings
+from metafas.settings.data import CropSettings
+from metafas.synthetic.scenes import PORTRAITS
 
 SETTINGS = CropSettings(size=32, margin=1.4)
 

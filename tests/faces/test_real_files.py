@@ -70,7 +70,7 @@ def test_sixteen_bit_colour_and_grey(tmp_path, clean, name):
 def test_every_exif_orientation(tmp_path, clean, kind):
     clean = clean[80:144, 120:216]
     turned = [clean, clean[:, ::-1], clean[::-1, ::-1], clean[::-1]]
-    for number, stored in enumerate(turned + [own.swapaxes(0, 1) for own in turned], 1):
+    for number, stored in enumerate(turned + [picture.swapaxes(0, 1) for picture in turned], 1):
         exif = Image.Exif()
         exif[274] = number
         Image.fromarray(stored).save(
@@ -199,7 +199,7 @@ from pathlib import Path
 from metafas.errors import InputError
 from metafas.faces.decode import read_frames
 from metafas.faces.recording import UnreadableError
-from metafas.storage.user_tables import read_user_table
+from metafas.runtime.user_tables import read_user_table
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 used = int(Path("/proc/self/status").read_text().partition("VmData:")[2].split()[0]) * 1024
 resource.setrlimit(resource.RLIMIT_DATA, (used + 2**26,) * 2)

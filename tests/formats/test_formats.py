@@ -9,32 +9,32 @@ import numpy as np
 import pytest
 
 import metafas
-from metafas.data.entries import load_index
-from metafas.data.pool import load_pool
 from metafas.detector import stored
-from metafas.storage import stamp
-from metafas.storage.shards import Shards
+from metafas.episodes.fold import load_fold
+from metafas.records.index import load_index
+from metafas.runtime import metadata
+from metafas.runtime.shards import Shards
 
 ONE, TWO = Path(__file__).with_name("1"), Path(__file__).with_name("2")
 
 
 def test_the_present_versions_have_samples():
-    assert all(ONE.with_name(str(version)).is_dir() for version in (*stamp.VERSIONS.values(), stored.VERSION))
+    assert all(ONE.with_name(str(version)).is_dir() for version in (*metadata.VERSIONS.values(), stored.VERSION))
 
 
 def test_version_1_of_the_prepared_data():
-    pool = load_pool(ONE / "split", ONE / "crop", ONE / "depth", 1)
-    assert {entry.path for entry in load_index(ONE / "index")["folder"].entries} == {p.file.path for p in pool.pictures}
-    assert pool.pixels(pool.pictures).sum() == 756_690
-    assert pool.depth([p for p in pool.pictures if p.file.learned_from]).sum() == pytest.approx(3.9288003)
+    data = load_fold(ONE / "split", ONE / "crop", ONE / "depth", 1)
+    assert {entry.path for entry in load_index(ONE / "index")["folder"].entries} == {p.file.path for p in data.pictures}
+    assert data.pixels(data.pictures).sum() == 756_690
+    assert data.depth([p for p in data.pictures if p.file.learned_from]).sum() == pytest.approx(3.9288003)
     assert Shards(ONE / "crop", "thumbnails", 8).take([7]).shape == (1, 8, 8, 3)
     assert Shards(ONE / "crop", "landmarks", 8).take([7]).shape == (1, 468, 3)
     assert np.abs(Shards(ONE / "features", "features", 8).take(range(8))).mean() == pytest.approx(0.5483, abs=1e-4)
-    assert "by subject" in stamp.read_stamp(ONE / "notes", "notes")["notes"][0][0]
+    assert "by subject" in metadata.read_metadata(ONE / "notes", "notes")["notes"][0][0]
 
 
 def test_version_1_of_a_result_and_its_model(portraits):
-    assert stamp.read_stamp(ONE / "result", "result")["acer"] == 87.5
+    assert metadata.read_metadata(ONE / "result", "result")["acer"] == 87.5
     assert metafas.metrics(ONE / "result/scores.csv")["episodes"]["acer"] == 87.5
     assert metafas.load(ONE / "result/model").score(portraits[0], channels="rgb").score == pytest.approx(
         0.089, abs=0.01

@@ -3,7 +3,7 @@ import torch
 
 from metafas.errors import InputError
 from metafas.models.backbone import Backbone
-from metafas.settings.network import View
+from metafas.settings.training import View
 
 VIEWS = (View(size=84, shrink=1, layers=(3, 6, 9)),)
 

@@ -4,18 +4,16 @@ import pytest
 import torch
 from torch.func import functional_call
 
-from metafas.data.episodes import Shape
+from metafas.episodes.sampler import EpisodeShape
 from metafas.errors import InputError
-from metafas.learn.inner_loop import InnerRule, Task, meta_gradient
-from metafas.learn.learner import Batch
-from metafas.learn.tuning import learner_for
+from metafas.learning.engine.checkpoints import TrainingRun
+from metafas.learning.engine.learner import Batch, Task
+from metafas.learning.engine.plan import learner_for
+from metafas.learning.maml import InnerRule, meta_gradient, meta_train
 from metafas.models.factory import build_network, initial_weights
-from metafas.models.stored import untrained
-from metafas.settings.meta_train import MetaTrainSettings
-from metafas.settings.network import NetworkSettings
-from metafas.training.meta_train import meta_train
-from metafas.training.run import Run
-from tests.planted import planted_pool
+from metafas.models.model import untrained
+from metafas.settings.training import MetaTrainSettings, NetworkSettings
+from tests.planted import planted_data
 
 CODE = """
 from collections import OrderedDict
@@ -106,8 +104,8 @@ def test_derivatives_are_right_when_kernels_are_computed_or_shared(name):
 
 
 def test_every_weight_is_trained_whatever_its_name(compute):
-    pool, network = planted_pool(), NetworkSettings(name="custom.mine.oddly_named", width=4, output="depth")
-    start = untrained(network, pool.crop, 0, synthetic=True)
+    data, network = planted_data(), NetworkSettings(name="custom.mine.oddly_named", width=4, output="depth")
+    start = untrained(network, data.crop, 0, synthetic=True)
     settings = MetaTrainSettings(tasks=1, batch=1, queries=2, inner_steps=1, inner_rate=1e-3, outer_rate=1e-3)
-    learned = meta_train(start, pool, Shape(4, 1, 2), settings, 0, Run("", compute, None)).weights
+    learned = meta_train(start, data, EpisodeShape(4, 1, 2), settings, 0, TrainingRun("", compute, None)).weights
     assert len(learned) == 4 and not any(torch.equal(learned[name], start.weights[name]) for name in learned)

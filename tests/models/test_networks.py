@@ -5,11 +5,11 @@ import torch
 from torch.nn import functional
 
 from metafas.errors import InputError
-from metafas.models.depth_network import depth_losses
 from metafas.models.factory import build_network
-from metafas.models.stored import load_model, save_model, untrained
-from metafas.settings.crop import CropSettings
-from metafas.settings.network import NetworkSettings
+from metafas.models.losses import depth_losses
+from metafas.models.model import load_model, save_model, untrained
+from metafas.settings.data import CropSettings
+from metafas.settings.training import NetworkSettings
 
 
 def test_the_depth_network_has_the_authors_size():

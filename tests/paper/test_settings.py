@@ -2,7 +2,7 @@ import pytest
 
 import metafas
 from metafas.paper.settings import differences
-from metafas.settings.load import load
+from metafas.settings.loading import load
 from metafas.settings.params import Params
 from tests.public_datasets import TOY, write_names
 
@@ -15,9 +15,9 @@ def project(tmp_path, dataset, benchmark):
 def test_a_benchmark_brings_the_papers_settings(tmp_path):
     params = load(Params, file=(file := project(tmp_path, "oulu-npu", "minioulu-2")))
     for method, alpha, beta, batch in (("dr", 1e-3, 1e-4, 4), ("cs", 1e-2, 1e-3, 5)):
-        own = params.meta_train[method]
-        assert (own.inner_rate, own.outer_rate, own.batch) == (alpha, beta, batch)
-        assert (own.tasks, own.queries, own.inner_steps, own.first_order, own.pretrained) == (
+        settings = params.meta_train[method]
+        assert (settings.inner_rate, settings.outer_rate, settings.batch) == (alpha, beta, batch)
+        assert (settings.tasks, settings.queries, settings.inner_steps, settings.first_order, settings.pretrained) == (
             20_000,
             15,
             5,
@@ -27,7 +27,7 @@ def test_a_benchmark_brings_the_papers_settings(tmp_path):
     assert (params.evaluate.tasks, params.evaluate.queries, params.evaluate.inner_steps) == (100, 15, 20)
     assert (params.episode.attack_ways, params.compare.shots, params.crop.size) == (4, (1, 5), 256)
     assert [params.network[name].width for name in ("dr", "cs")] == [16, 64]
-    assert {"alexnet", "cs", "fas_td_sf"} <= set(params.compare.baselines.methods)
+    assert {"alexnet", "cs", "fas_td_sf"} <= set(params.compare.baselines)
     assert [each.key for each in differences(params)] == ["depth.source", "network.cs.fixed_ways"]
     assert "size: 256               # pixels" in file.read_text()
 

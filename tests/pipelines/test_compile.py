@@ -16,7 +16,7 @@ from kfp.pipeline_spec.pipeline_spec_pb2 import PipelineDeploymentConfig, Pipeli
 
 import metafas
 from metafas.errors import InputError
-from metafas.settings.load import validated
+from metafas.settings.loading import validated
 from pipelines.cluster import CLUSTER, Cluster, Resources, this_cluster
 from pipelines.graph import Graph
 from pipelines.submit import engine_named, prepare
@@ -46,7 +46,7 @@ def graph(project):
 @pytest.fixture(scope="module")
 def compiled(graph):
     cluster = replace(
-        this_cluster(), gpu_image="cuda", gpu_runtime_class="nv", resources={"meta_train_d*": Resources(cpu=9)}
+        this_cluster(), gpu_image="cuda", gpu_runtime_class="nv", resources={"meta_train@d*": Resources(cpu=9)}
     )
     return {engine: engine_named(engine).definition(prepare(graph, cluster, None)) for engine in STEPS}
 
@@ -62,8 +62,8 @@ def test_each_form_has_dvcs_graph_and_each_stages_resources(compiled, graph, edg
     assert {(before, name) for name, step in steps.items() for before in step.after} == {
         (graph[before].slug, graph[name].slug) for before, name in edges
     }
-    assert len(steps) == len(graph.stages) == 26 and steps[graph["My_Own"].slug].after == {"report"}
-    asked = {name: steps[graph[name].slug] for name in ("crop", "meta_train_depth@dr-5-1-0", "My_Own")}
+    assert len(steps) == len(graph.stages) == 30 and steps[graph["My_Own"].slug].after == {"report"}
+    asked = {name: steps[graph[name].slug] for name in ("crop", "meta_train@dr-5-1-0", "My_Own")}
     assert [(s.image, s.cpu, s.gpu) for s in asked.values()] == [
         ("metafas:cpu", 4, 0),
         ("cuda", 9, 1),
@@ -79,11 +79,7 @@ def test_the_command_prints_a_definition_that_by_default_asks_for_no_gpu(project
 
 def test_the_jobs_and_manifests_fit_the_kubernetes_schema(compiled):
     files = [file for file in ROOT.glob("infra/*/*.yaml") if file.name != "kustomization.yaml"]
-    jobs = [
-        job
-        for job in compiled["kubernetes"]
-        if re.search("driver|index|meta-train-depth-dr-5", job["metadata"]["name"])
-    ]
+    jobs = [job for job in compiled["kubernetes"] if re.search("driver|index|meta-train-dr-5", job["metadata"]["name"])]
     for document in [*jobs, *(each for file in files for each in yaml.safe_load_all(file.read_text()))]:
         kubernetes_validate.validate(document, "1.34", strict=True)
     assert max(len(job["metadata"]["name"]) for job in compiled["kubernetes"]) <= 63
@@ -103,7 +99,7 @@ def test_the_pipeline_fits_kubeflows_schema_with_its_cache_off_and_its_artefacts
         assert ParseDict(executor, KubernetesExecutorConfig()).secret_as_env[0].secret_name == "metafas-bucket"
     assert not any(task.caching_options.enable_cache for task in spec.root.dag.tasks.values())
     artefacts = spec.components["comp-report"].output_definitions.artifacts
-    assert {own.artifact_type.schema_title for own in artefacts.values()} == {"system.Metrics", "system.HTML"}
+    assert {artefact.artifact_type.schema_title for artefact in artefacts.values()} == {"system.Metrics", "system.HTML"}
 
 
 def test_the_image_installs_what_the_stages_need():

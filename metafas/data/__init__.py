@@ -1,1 +1,0 @@
-"""Datasets, benchmarks, crops and episodes. Nothing here imports torch."""

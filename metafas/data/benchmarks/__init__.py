@@ -1,1 +1,0 @@
-"""Which file goes into which set, way and role."""

@@ -1,1 +1,0 @@
-"""A synthetic corpus that needs no download."""

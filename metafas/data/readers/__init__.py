@@ -1,1 +1,0 @@
-"""One module per dataset layout. Readers look at names, never at media."""

@@ -1,0 +1,1 @@
+"""The paper's source of depth labels, ported to PyTorch."""

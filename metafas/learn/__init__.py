@@ -1,1 +1,0 @@
-"""The inner loop, meta-training and supervised training."""

@@ -1,0 +1,1 @@
+"""How derivatives are made quick, and how a run goes on after a kill. None of it changes the mathematics."""

@@ -1,0 +1,39 @@
+"""Inner step sizes that are learned. They travel among a meta-learner's weights, under names of their own."""
+
+import torch
+
+from metafas.models.network import Network, Weights
+
+_EACH, _ALPHA, _GAMMA = "step:", "step_alpha:", "step_gamma:"  # no network's own layer is named so
+
+
+def with_step_sizes(weights: Weights, kind: str, rate: float) -> Weights:
+    """Meta-SGD learns a size for every weight. AIM-FAS learns α and γ, and step j has the size α γ^j."""
+    if kind == "meta_sgd":
+        return weights | {_EACH + name: torch.full_like(value, rate) for name, value in weights.items()}
+    if kind == "aim":
+        like = next(iter(weights.values()))
+        return weights | {_ALPHA: like.new_tensor(rate), _GAMMA: like.new_tensor(1.0)}
+    return weights
+
+
+def is_step_size(name: str) -> bool:
+    return name.startswith((_EACH, _ALPHA, _GAMMA))
+
+
+def has_step_sizes(weights: Weights) -> bool:
+    return any(map(is_step_size, weights))
+
+
+def task_start(network: Network, learned: Weights, ways: int, steps: int) -> tuple[Weights, list[Weights]]:
+    """The weights that a task starts from and the sizes of each step, which are empty if they are not learned."""
+    weights = {name: value for name, value in learned.items() if not is_step_size(name)}
+    start = network.for_task(weights, ways)
+    if _ALPHA in learned:
+        return start, [dict.fromkeys(start, learned[_ALPHA] * learned[_GAMMA] ** step) for step in range(steps)]
+    if not has_step_sizes(learned):
+        return start, [{} for _ in range(steps)]
+    # Sizes are copied per way as the weights are, but take none of the offsets that the weights get.
+    sizes = network.for_task({name: learned[_EACH + name] for name in weights}, ways)
+    offsets = network.for_task({name: torch.zeros_like(value) for name, value in weights.items()}, ways)
+    return start, [{name: sizes[name] - offsets[name] for name in start}] * steps

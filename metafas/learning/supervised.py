@@ -1,0 +1,57 @@
+"""Supervised pre-training: the start of Meta-FAS-DR, and every baseline."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from torch import Tensor
+
+from metafas.episodes.fold import FoldData
+from metafas.episodes.trials import Trial, ValidationScore, validation_score
+from metafas.learning.engine.batches import BatchLoader, loss_shares
+from metafas.learning.engine.checkpoints import Tracker, TrainingRun
+from metafas.learning.engine.optimiser import Adam
+from metafas.learning.engine.plan import learner_for, pieces_of_a_batch
+from metafas.models.backbone import standardised
+from metafas.models.model import Model
+from metafas.models.network import Weights
+from metafas.records.labels import ATTACK, LIVE
+from metafas.records.split import TRAIN, VALIDATION
+from metafas.settings.training import PretrainSettings
+
+MOST_STANDARDISED = 10_000  # pictures from which the statistics of a backbone's features are taken
+VALIDATED_AT_ONCE = 64
+
+
+def pretrain(start: Model, data: FoldData, settings: PretrainSettings, seed: int, run: TrainingRun) -> Model:
+    """Learn live against attack on batches that are half of each. It returns the weights that validated best."""
+    device, training, validation = run.compute.device, data.of(TRAIN), data.of(VALIDATION)
+    learner = learner_for(start.network, data.crop.size, device, pictures=settings.steps * settings.batch)
+    loader = BatchLoader(data, start.network.predicts_depth, device, start.live_share)
+    if start.network.views:
+        features = loader.inputs(training[:: len(training) // MOST_STANDARDISED + 1])
+        start = replace(start, weights=standardised(start.weights, features))
+
+    classes = [[picture for picture in training if picture.file.label == label] for label in (LIVE, ATTACK)]
+    ways = [index % 2 for index in range(settings.batch)]
+    pieces = 1 if start.network.views else pieces_of_a_batch(settings.batch, learner, device)
+    shares = [pieces * share for share in loss_shares(ways, start.live_share)]
+
+    def piece_gradient(step: int, weights: Weights, piece: int) -> tuple[Tensor, Weights]:
+        draws = np.random.default_rng([seed, step]).integers([len(classes[way]) for way in ways])
+        pictures, rows = [classes[way][draw] for way, draw in zip(ways, draws, strict=True)], slice(piece, None, pieces)
+        return learner.gradient(weights, loader.batch(pictures[rows], ways[rows], shares[rows]))
+
+    def validate(weights: Weights) -> ValidationScore:
+        parts = [
+            validation[first : first + VALIDATED_AT_ONCE] for first in range(0, len(validation), VALIDATED_AT_ONCE)
+        ]
+        return validation_score(run.compute.map(lambda part: Trial(part, loader.scores(learner, weights, part)), parts))
+
+    optimiser = Adam(start.weights, settings.rate, run.compute, settings.weight_penalty, learner.network.frozen)
+    tracker = Tracker(run, optimiser, settings.steps, validate, settings.validations)
+    for step in tracker.remaining_steps():
+        loss, gradient = optimiser.mean_gradient(partial(piece_gradient, step), range(pieces))
+        optimiser.step(gradient)
+        tracker.record(step, loss)
+    return tracker.finish(start)

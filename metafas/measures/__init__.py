@@ -1,0 +1,1 @@
+"""From scores to error rates, thresholds and intervals, with NumPy alone."""

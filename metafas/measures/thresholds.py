@@ -1,0 +1,31 @@
+"""Choose a threshold. Only validation scores come here, but for the figures that are named "oracle"."""
+
+import numpy as np
+
+from metafas.measures.rates import Scores
+
+
+def equal_error_threshold(scores: Scores) -> float:
+    """Where the pooled APCER and the BPCER are closest.
+
+    The candidates are the lowest score and the midpoints between neighbouring scores, and a tie goes to the
+    higher one, as in Bob. If all scores are equal, all are accepted.
+    """
+    lives, attacks = np.sort(scores.score[scores.live]), np.sort(scores.score[~scores.live])
+    distinct = np.unique(scores.score)
+    candidates = np.concatenate([distinct[:1], distinct[:-1] / 2 + distinct[1:] / 2])
+    rejected, accepted = np.searchsorted(lives, candidates), len(attacks) - np.searchsorted(attacks, candidates)
+    gaps = np.abs(rejected * len(attacks) - accepted * len(lives))  # in whole numbers, so that ties are exact
+    return float(candidates[np.flatnonzero(gaps == gaps.min())[-1]])
+
+
+def midpoint_threshold(scores: Scores) -> float:
+    """Halfway between the mean live score and the mean attack score.
+
+    The equal-error point hugs whichever class is tighter on validation, and a new camera or attack moves that
+    class across it. This leaves both classes room.
+    """
+    return float((scores.score[scores.live].mean() + scores.score[~scores.live].mean()) / 2)
+
+
+RULES = {"midpoint": midpoint_threshold, "equal_error": equal_error_threshold}

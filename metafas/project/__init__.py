@@ -1,0 +1,1 @@
+"""A user's project: starting and updating it, and the commands that work on it."""

@@ -1,0 +1,1 @@
+"""The tables that stages hand to each other, and the words in them."""

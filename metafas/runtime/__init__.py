@@ -1,0 +1,1 @@
+"""What every stage stands on: progress, atomic outputs, shards, tables and resuming."""

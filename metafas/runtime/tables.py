@@ -1,0 +1,47 @@
+"""CSV tables of named tuples, in which text stays text even in a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple, TextIO, TypeVar, get_type_hints
+
+from metafas.runtime.metadata import damaged
+
+Row = TypeVar("Row", bound=NamedTuple)
+# A spreadsheet runs such a cell as a formula unless an apostrophe comes first. Text that already has
+# apostrophes there gets one more, so that reading can always take one away.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def unescape(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    plain = csv.writer(stream, lineterminator="\n")
+    quoting = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    plain.writerow(columns)
+    for row in rows:
+        cells = [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        # A reader would end the row at a bare carriage return, and begin a cell of its own after it.
+        (quoting if any(isinstance(cell, str) and "\r" in cell for cell in cells) else plain).writerow(cells)
+
+
+def write_table(file: Path, kind: type[Row], rows: Iterable[Row]) -> None:
+    # Surrogate escapes carry file names that are not valid UTF-8.
+    with file.open("w", encoding="utf-8", errors="surrogateescape", newline="") as stream:
+        write_csv(stream, kind._fields, rows)
+
+
+def read_table(file: Path, kind: type[Row]) -> list[Row]:
+    """Read what `write_table` wrote. Fields are `str`, `int` or `float`."""
+    readers = [unescape if hint is str else hint for hint in get_type_hints(kind).values()]
+    with file.open(encoding="utf-8", errors="surrogateescape", newline="") as stream:
+        rows = csv.reader(stream)
+        try:
+            if next(rows, None) != list(kind._fields):
+                raise ValueError
+            return [kind._make(read(cell) for read, cell in zip(readers, row, strict=True)) for row in rows]
+        except (ValueError, csv.Error):
+            raise damaged(file) from None

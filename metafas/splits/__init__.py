@@ -1,0 +1,1 @@
+"""From the index to a benchmark: which files are for training, validation and testing."""

@@ -1,1 +1,0 @@
-"""How results lie on disk: tables, shards, version stamps and output folders."""

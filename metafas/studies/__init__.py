@@ -1,1 +1,0 @@
-"""Commands that look at, or run, a whole project."""

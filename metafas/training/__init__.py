@@ -1,1 +1,0 @@
-"""Training runs on a benchmark, selected on its validation set."""

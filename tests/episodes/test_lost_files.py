@@ -1,0 +1,25 @@
+from dataclasses import replace
+
+import pytest
+
+from metafas.episodes.checks import refuse_heavy_losses
+from metafas.episodes.fold import Lost
+from metafas.errors import InputError
+from metafas.records.crops import Skip
+from tests.planted import planted_data
+
+DATA = planted_data()
+
+
+def losing(videos):
+    """So many of the 24 training videos of prints."""
+    gone = list(dict.fromkeys(p.file for p in DATA.of("train") if p.file.way == "print"))[:videos]
+    lost = [Lost(Skip("folder", file.path, "all", -1, "unreadable", ""), file) for file in gone]
+    return replace(DATA, pictures=[picture for picture in DATA.pictures if picture.file not in gone], lost=lost)
+
+
+def test_a_way_may_lose_one_file_or_the_stated_share_and_no_more():
+    refuse_heavy_losses(losing(1), 0)
+    refuse_heavy_losses(losing(6), 0.25)
+    with pytest.raises(InputError, match=r"train set, 29% of the way print .* raise check\.most_lost from 0\.25"):
+        refuse_heavy_losses(losing(7), 0.25)

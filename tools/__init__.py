@@ -1,1 +1,0 @@
-"""Tools for working on metafas itself."""
