@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from metafas.synthetic.scenes import PORTRAITS
+from metafas.synthetic.demo import PORTRAITS
 
 # As a phone, a program with x264's defaults, and a webcam write them.
 CODECS = {
@@ -20,7 +20,7 @@ CODECS = {
 
 def frames(person: int, width: int, height: int, count: int) -> list[NDArray[np.uint8]]:
     """A slow pan, with a sensor's noise."""
-    portrait, generator = 255 * PORTRAITS[person % 2].load()[:320], np.random.default_rng(person)
+    portrait, generator = PORTRAITS[person % 2].load()[:320].astype(np.float32), np.random.default_rng(person)
     scene = cv2.resize(portrait, None, fx=height / 320, fy=height / 320)[:height]
     rim = (width + count - scene.shape[1]) // 2 + 1
     scene = np.pad(scene, ((0, 0), (max(0, rim),) * 2, (0, 0)), "edge")

@@ -13,7 +13,7 @@ from moto.server import ThreadedMotoServer
 from metafas.faces.find import FaceFinder
 from metafas.faces.model_files import face_models
 from metafas.learning.engine.compute import Compute
-from metafas.synthetic.scenes import PORTRAITS
+from metafas.synthetic.demo import PORTRAITS
 
 # Stages run whichever `python` is on the PATH, and DVC must not call home.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -24,7 +24,7 @@ torch.set_num_threads(1)
 
 @pytest.fixture(scope="session")
 def portraits():
-    return [(portrait.load() * 255).round().astype(np.uint8) for portrait in PORTRAITS]
+    return [portrait.load() for portrait in PORTRAITS]
 
 
 @pytest.fixture(scope="session")

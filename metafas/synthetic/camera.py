@@ -9,8 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from metafas.synthetic.rooms import FACE, SIDE
-from metafas.synthetic.scenes import Scene, blur, saturate, tint
+from metafas.synthetic.scenes import FACE, SIDE, Scene, blur, saturate, tint
 
 
 @dataclass(frozen=True)

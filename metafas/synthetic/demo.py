@@ -1,20 +1,53 @@
-"""Write the synthetic corpus as short videos in OULU-NPU's layout."""
+"""The demo's corpus: two public-domain portraits put through the simulator, as short videos in OULU-NPU's layout."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import av
 import numpy as np
-from numpy.typing import NDArray
+from PIL import Image
 
 from metafas.datasets import oulu_npu
+from metafas.errors import InputError
+from metafas.faces.recording import Pixels
+from metafas.faces.squares import Square
+from metafas.runtime.parallel import in_order
 from metafas.runtime.progress import track
 from metafas.settings.data import DemoSettings
-from metafas.synthetic.attacks import INSTRUMENTS, present
-from metafas.synthetic.scenes import CAMERAS, HEIGHT, LIGHTS, PORTRAITS, WIDTH, Scene, film, illuminate, pose
+from metafas.synthetic.camera import Camera
+from metafas.synthetic.instruments import presented
+from metafas.synthetic.rooms import lighting, room
+from metafas.synthetic.scenes import FACE, staged
+
+KINDS = {"print1": "sheet", "print2": "photo", "replay1": "monitor", "replay2": "phone"}
+FRAME = 224  # pixels a side
+CAMERA, LIGHT, INSTRUMENT = range(3)  # each has random numbers of its own, so that it is the same in every clip
+
+
+class Portrait(NamedTuple):
+    package: str
+    file: str
+    x: int  # the face's centre and width, in pixels
+    y: int
+    side: int
+
+    def load(self) -> Pixels:
+        spec = find_spec(self.package)
+        if not spec or not spec.origin:
+            raise InputError(f"the demo needs {self.package}; install metafas with its `demo` extra")
+        with Image.open(Path(spec.origin).parent / self.file) as picture:
+            return np.array(picture.convert("RGB"))
+
+
+# Both are in the public domain: Eileen Collins by NASA, and Grace Hopper by the US Navy.
+PORTRAITS = (
+    Portrait("skimage", "data/astronaut.png", 224, 124, 100),
+    Portrait("matplotlib", "mpl-data/sample_data/grace_hopper.jpg", 265, 225, 200),
+)
 
 
 class Clip(NamedTuple):
@@ -37,34 +70,33 @@ def plan(settings: DemoSettings) -> Iterator[Clip]:
 
 
 def write_corpus(settings: DemoSettings, folder: Path, workers: int) -> None:
-    pictures = [portrait.load() for portrait in PORTRAITS]
+    people = [staged(portrait.load(), Square(portrait.x, portrait.y, portrait.side)) for portrait in PORTRAITS]
 
     def write(clip: Clip) -> None:
         file = folder / clip.folder / f"{clip.camera}_{clip.session}_{clip.subject:02}_{clip.access}.avi"
         file.parent.mkdir(exist_ok=True)
-        _encode(_record(clip, pictures, settings), file)
+        _write_video(_record(clip, people[clip.subject % len(people)], settings), file)
 
     clips = list(plan(settings))
-    with ThreadPoolExecutor(workers) as executor:
-        list(track(executor.map(write, clips), "synthetic demo", len(clips)))
+    list(track(in_order(write, clips, workers), "synthetic demo", len(clips)))
 
 
-def _record(clip: Clip, pictures: list[Scene], settings: DemoSettings) -> list[NDArray[np.uint8]]:
-    generator = np.random.default_rng([settings.seed, *clip[1:]])
-    person = clip.subject % len(PORTRAITS)
-    scene, light = pose(PORTRAITS[person], pictures[person], generator), LIGHTS[clip.session]
+def _record(clip: Clip, person: Pixels, settings: DemoSettings) -> list[bytes]:
+    """The frames, as JPEG files."""
+    generator = np.random.default_rng([settings.seed, clip.camera, clip.session, clip.subject, clip.access])
+    scene = np.divide(person[:, :: generator.choice([1, -1])], 255, dtype=np.float32)
     if instrument := oulu_npu.INSTRUMENTS[str(clip.access)]:
-        scene = present(scene, INSTRUMENTS[instrument], light, generator)
-    else:
-        scene = illuminate(scene, light)
-    return film(scene, CAMERAS[clip.camera], settings.frames, generator)
+        make = np.random.default_rng([INSTRUMENT, clip.access])
+        scene = presented(scene, KINDS[instrument], room([], generator), generator, make)
+    scene = scene * lighting(np.random.default_rng([LIGHT, clip.session]))
+    camera = replace(Camera.drawn(np.random.default_rng([CAMERA, clip.camera])), face=FACE, reach=FRAME / FACE)
+    return [camera.film(scene, generator) for _ in range(settings.frames)]
 
 
-def _encode(frames: list[NDArray[np.uint8]], file: Path) -> None:
+def _write_video(frames: list[bytes], file: Path) -> None:
     with av.open(file, "w", options={"fflags": "+bitexact"}) as container:
-        stream = container.add_stream("mjpeg", rate=10, options={"flags": "+bitexact", "qmin": "3", "qmax": "3"})
-        assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt, stream.thread_count = WIDTH, HEIGHT, "yuvj420p", 1
-        for pixels in frames:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, format="rgb24")))
-        container.mux(stream.encode())
+        stream = container.add_stream("mjpeg", rate=10, width=FRAME, height=FRAME, pix_fmt="yuvj420p")
+        for number, frame in enumerate(frames):
+            packet = av.Packet(frame)
+            packet.stream, packet.pts, packet.dts, packet.is_keyframe = stream, number, number, True
+            container.mux(packet)

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from metafas.synthetic.rooms import FACE, SIDE, colour, over, smooth_noise
-from metafas.synthetic.scenes import Scene, blur, saturate, tint
+from metafas.synthetic.scenes import FACE, SIDE, Scene, blur, colour, over, saturate, smooth_noise, tint
 
 
 class Kind(NamedTuple):
@@ -30,12 +29,15 @@ FAITHFUL_SHARE = 0.3  # of narrow instruments, which are so good that little but
 _DOWN, _ACROSS = np.indices((SIDE, SIDE, 1), np.float32)[:2]
 
 
-def presented(photo: Scene, kind: str, behind: Scene, generator: Generator) -> Scene:
-    """The instrument, before `behind`, with its face still in the middle."""
+def presented(photo: Scene, kind: str, behind: Scene, generator: Generator, make: Generator | None = None) -> Scene:
+    """The instrument, before `behind`, with its face still in the middle.
+
+    `make` draws how the screen or printer renders a photo, so that one seed stands for one model of it.
+    """
     _, medium, sideways, upright = KINDS[kind]
     left, right, top, bottom = FACE * np.concatenate([generator.uniform(*limits, 2) for limits in (sideways, upright)])
     box = np.array([-left, -top, right, bottom]) + SIDE / 2
-    shown = (_on_screen if medium == "screen" else _on_paper)(photo, generator)
+    shown = (_on_screen if medium == "screen" else _on_paper)(photo, make or generator)
     if generator.random() < FAITHFUL_SHARE and max(left, right) < 1.1 * FACE:
         shown = photo + generator.uniform(0.1, 0.6) * (shown - photo)
     if kind == "cut-out":

@@ -1,33 +1,15 @@
-"""Put a person in a room. A scene is RGB in [0, 1], with the face in its middle."""
+"""Put a person in a room."""
 
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 from metafas.faces.recording import Pixels
-from metafas.faces.squares import Square
-from metafas.synthetic.scenes import Scene, blur
+from metafas.synthetic.scenes import FACE, SIDE, Scene, blur, colour, over, smooth_noise
 
-SIDE, FACE = 288, 80  # in pixels: a scene, and the face in it
 PLAIN = 6  # the most that a backdrop's grey levels may vary for it to be replaced
-
-
-def staged(picture: Pixels, face: Square) -> Pixels:
-    return face.grown(SIDE / FACE).cut(picture, SIDE)
-
-
-def smooth_noise(cells: int, generator: Generator, channels: int = 1) -> Scene:
-    noise = generator.standard_normal((cells, cells, channels), np.float32)
-    return np.asarray(cv2.resize(noise, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC), np.float32).reshape(
-        SIDE, SIDE, -1
-    )
-
-
-def colour(generator: Generator, vividness: float = 0.15) -> NDArray[np.float32]:
-    return (generator.uniform(0.05, 0.95) + generator.normal(0, vividness, 3)).clip(0, 1).astype(np.float32)
 
 
 def room(views: Sequence[Pixels], generator: Generator) -> Scene:
@@ -78,5 +60,6 @@ def in_another_room(scene: Scene, behind: Scene, generator: Generator) -> Scene:
     return over(behind, scene, blur(backdrop.astype(np.float32), 0.9))
 
 
-def over(front: Scene, back: Scene, cover: NDArray[np.float32]) -> Scene:
-    return np.asarray(back + (front - back) * cover.reshape(SIDE, SIDE, 1), np.float32)
+def lighting(generator: Generator) -> Scene:
+    """Gains that light a scene unevenly."""
+    return np.asarray(1 + 0.15 * smooth_noise(4, generator), np.float32)

@@ -28,8 +28,8 @@ from metafas.runtime.tables import write_csv
 from metafas.settings.machine import Machine
 from metafas.synthetic.camera import Camera
 from metafas.synthetic.instruments import KINDS, presented
-from metafas.synthetic.rooms import in_another_room, painted_walls, room, smooth_noise, staged
-from metafas.synthetic.scenes import Scene
+from metafas.synthetic.rooms import in_another_room, lighting, painted_walls, room
+from metafas.synthetic.scenes import Scene, staged
 
 FRAMES = 4  # of each class in a session: two for support, two for queries
 REAL_SHARE = 0.3  # of the sessions, which show real attacks if there are any
@@ -119,7 +119,7 @@ def _scenes(
     subject = lives[generator.integers(len(lives))].entry.subject
     person, light = (
         [picture for picture in lives if picture.entry.subject == subject],
-        1 + 0.15 * smooth_noise(4, generator),
+        lighting(generator),
     )
 
     def live() -> Scene:

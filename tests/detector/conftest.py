@@ -4,7 +4,8 @@ from PIL import Image
 
 import metafas
 from metafas.synthetic.instruments import presented
-from metafas.synthetic.rooms import room, staged
+from metafas.synthetic.rooms import room
+from metafas.synthetic.scenes import staged
 
 
 @pytest.fixture(scope="session")

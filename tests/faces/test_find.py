@@ -5,7 +5,7 @@ import skimage.data
 from metafas.faces.crop import crop_face
 from metafas.faces.squares import Square
 from metafas.settings.data import CropSettings
-from metafas.synthetic.scenes import PORTRAITS
+from metafas.synthetic.demo import PORTRAITS
 
 SETTINGS = CropSettings(size=32, margin=1.4)
 

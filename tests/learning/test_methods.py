@@ -77,20 +77,28 @@ def test_a_planted_cue_is_learned(name, compute, tmp_path):
     assert len(first) == 12 * 3 * 15 and all(other == first for other in others)
 
 
-@pytest.mark.parametrize(("name", "rate"), [("depthnet", 0.02), ("resnet10", 0.05)])
-def test_a_cue_that_changes_sign_is_learned_only_by_adapting(name, rate, compute, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "rate", "variant"),
+    [
+        ("depthnet", 0.02, {}),
+        ("resnet10", 0.05, {}),
+        ("resnet10", 0.05, {"first_order": True}),
+        ("resnet10", 0.05, {"step_size": "meta_sgd"}),
+        ("resnet10", 0.05, {"step_size": "aim", "mixed_shots": (1, 2)}),
+    ],
+)
+def test_a_cue_that_changes_sign_is_learned_only_by_adapting(name, rate, variant, compute, tmp_path):
     data, shape = changing_cue_data(), EpisodeShape(1, 2, 5, same_domain=True)
     start = untrained(NetworkSettings(name=name, width=4), data.crop, 0, synthetic=True)
-    settings, test = replace(META, inner_rate=rate, inner_steps=2, batch=2, tasks=80), replace(EVALUATE, queries=10)
+    settings, test = (
+        replace(META, inner_rate=rate, inner_steps=2, batch=2, tasks=80, **variant),
+        replace(EVALUATE, queries=10),
+    )
     learned = meta_train(start, data, shape, settings, 0, TrainingRun("meta_train", compute, None))
     protocol = Protocol(data, EpisodeSettings(attack_ways=1, same_domain=True), 2, replace(test, tasks=40))
-    errors = {}
-    for stage, model in (("learned", learned), ("untrained", replace(learned, weights=start.weights))):
-        (tmp_path / stage).mkdir()
-        evaluate_meta(model, protocol, test, compute, tmp_path / stage)
-        errors |= {(stage, row): read_metadata(tmp_path / stage / row, "result")["acer"] for row in ROWS[:2]}
-    print(errors)
-    assert errors["learned", "adapted"] < 5 and errors["learned", "unadapted"] > 30
+    evaluate_meta(learned, protocol, test, compute, tmp_path)
+    adapted, unadapted = (read_metadata(tmp_path / row, "result")["acer"] for row in ROWS[:2])
+    assert adapted < 5 and unadapted > 30
 
 
 @pytest.mark.parametrize("name", ["alexnet", "resnet18", "resnet50"])
