@@ -35,7 +35,7 @@ def user_path(typed: str | os.PathLike[str]) -> Path:
             f"a text of {len(text):,} characters was given as a path, and names no file. "
             "If it is a picture in base64, decode it and give the bytes"
         )
-    if re.match(r"[A-Za-z][\w+.-]+:/|[^/]*:[^/]*@", text.strip()):
+    if re.match(r"[A-Za-z][\w+.-]+:/|[^/]*:[^/]*@|.*\?\w+=", text.strip()):
         raise InputError("an address was given as a path, and metafas downloads nothing; give a file or its bytes")
     return path
 

@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -41,23 +40,17 @@ def score_command(
     if box is not None and not re.fullmatch(r"-?\d+(, *-?\d+){3}", box):
         raise InputError(f"--box takes four whole numbers, such as 200,100,160,160, and not {box!r}")
     area = [int(number) for number in box.split(",")] if box else None
-    verdicts: set[str] = set()
-
-    def records() -> Iterator[dict[str, Any]]:
-        for result in results:
-            verdicts.add(result.verdict)
-            yield result.as_dict()
-
     results = metafas.load(detector).score_all(paths, box=area, pictures=pictures)
+    records = (result.as_dict() for result in results)
     if style is Table.JSON:
-        print(json.dumps(list(records()), indent=2))
+        print(json.dumps(list(records), indent=2))
     elif style is Table.CSV:
-        write_csv(sys.stdout, COLUMNS, map(_row, records()))
+        write_csv(sys.stdout, COLUMNS, map(_row, records))
     else:
-        rounded = (each if each["score"] is None else each | {"score": f"{each['score']:.3f}"} for each in records())
+        rounded = (each if each["score"] is None else each | {"score": f"{each['score']:.3f}"} for each in records)
         print(text.columns(COLUMNS, list(map(_row, rounded))))
     sys.stdout.flush()
-    if verdicts != {"live"} and not exit_zero:
+    if not results.live and not exit_zero:
         raise typer.Exit(1)
 
 

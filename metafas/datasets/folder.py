@@ -6,11 +6,12 @@ The layouts are `[DOMAIN/]live/[SUBJECT/[VIDEO/]]FILE` and `[DOMAIN/]attack/[TYP
 import re
 from pathlib import Path
 
-from metafas.datasets.manifest import manifest_in, read_manifest, refuse_deeper_manifests
-from metafas.datasets.subsets import subset_folders
-from metafas.datasets.walk import contents, users_media
+from metafas.datasets.manifest import read_manifest
+from metafas.datasets.subsets import subset_folders, subsets_named
+from metafas.datasets.tables import find_tables, manifest_among, refuse_unless_redundant, refuse_unused_division
+from metafas.datasets.walk import contents, files_below, users_media
 from metafas.errors import InputError, some
-from metafas.records.index import Entry, Listing
+from metafas.records.index import Entry, Listing, base_of
 from metafas.records.labels import ATTACK, LIVE, UNKNOWN_ATTACK, label_of
 from metafas.records.media import is_media, is_video
 from metafas.runtime.sorting import natural_order
@@ -21,44 +22,57 @@ def read(root: Path) -> Listing:
     """`root` is a folder, with or without a manifest in it, or a manifest of any name."""
     if root.is_file() and is_media(root.name):
         raise InputError(f"{root} is one picture or video; give the dataset's folder or its manifest")
-    manifest = root if root.is_file() else manifest_in(root)
-    if not manifest and (inner := _wrapper(root)):
+    if root.is_dir() and (inner := _wrapper(root)):
         listing = read(inner)
-        return listing._replace(
-            entries=[entry._replace(path=f"{inner.name}/{entry.path}") for entry in listing.entries]
-        )
-    paths, passed_over = users_media(manifest.parent if manifest else root)
-    if manifest:
-        entries, notes, _ = _read_found(manifest, paths) if root.is_dir() else read_manifest(manifest, paths)
-    else:
-        refuse_deeper_manifests(root, paths)
-        entries, notes, _ = read_names(root, paths)
-    tables = (
-        [child.name for child in contents(root) if child.suffix.lower() in (".csv", ".tsv")] if root.is_dir() else []
-    )
-    if unread := sorted(name for name in tables if root / name != manifest):
-        notes.append(f"Not read as a manifest: {some(unread)}.")
+        return listing._replace(entries=[e._replace(path=f"{inner.name}/{e.path}") for e in listing.entries])
+    paths, passed_over = users_media(files := files_below(base_of(root)))
+    entries, notes, _ = read_manifest(root, paths) if root.is_file() else _read_folder(root, files, paths)
     if not entries:
         raise InputError(f"{root} has no pictures or videos; expected folders such as live/ and attack/print/")
-    return Listing(sorted(map(_complete, entries), key=lambda entry: natural_order(entry.path)), [*notes, *passed_over])
+    entries = sorted(map(_complete, entries), key=lambda entry: natural_order(entry.path))
+    return Listing(entries, [*notes, *passed_over])
 
 
-def _read_found(manifest: Path, paths: list[str]) -> Listing:
-    """A table under another name than the usual one is named to the user, who may not have thought of it."""
-    if manifest.name.lower() == "manifest.csv":
-        return read_manifest(manifest, paths)
+def _read_folder(root: Path, files: list[str], paths: list[str]) -> Listing:
+    tables = find_tables(root, files)
+    if not (manifest := manifest_among(tables, root)):
+        listing = read_names(root, paths)
+        for table in tables.labelling:
+            refuse_unless_redundant(root / table, root, listing.entries)
+    elif manifest.lower() == "manifest.csv":
+        listing = read_manifest(root / manifest, paths)
+    else:
+        listing = _read_found(root, manifest, paths)
+    lists = [table for table in tables.labelling if table != manifest and subsets_named(Path(table).name)]
+    refuse_unused_division(tables.dividing + lists, root, listing.entries)
+    at_the_top = [file for file in files if "/" not in file and file.lower().endswith((".csv", ".tsv"))]
+    if unread := sorted(set(at_the_top) - {manifest}):
+        listing.notes.append(f"Not read as a manifest: {some(unread)}.")
+    return listing
+
+
+def _read_found(root: Path, name: str, paths: list[str]) -> Listing:
+    """A table under another name than the usual one. Unless its name says so, it may not overrule the folders."""
     try:
-        listing = read_manifest(manifest, paths)
+        listing = read_manifest(root / name, paths)
     except InputError as error:
-        raise InputError(f"{error}. If {manifest.name} is not meant to label the files, move it away") from None
-    return listing._replace(notes=[f"Labels were read from {manifest.name}.", *listing.notes])
+        raise InputError(f"{error}. If {name} is not meant to label the files, move it away") from None
+    if not re.match("manifest|labels", name.lower()):
+        by_folders = {path: found[1] for path in paths if (found := _around_label(path))}
+        by_table = {entry.path: entry.label for entry in listing.entries}
+        if differing := [path for path, label in by_folders.items() if by_table.get(path) != label]:
+            raise InputError(
+                f"{root / name} looks like a manifest, but it omits or contradicts what the folders say of "
+                f"{some(differing)}. Rename it manifest.csv if it is right, or else move it away"
+            )
+    return listing._replace(notes=[f"Labels were read from {name}.", *listing.notes])
 
 
 def _wrapper(root: Path) -> Path | None:
     """The only folder in `root`, as an archive leaves it, unless its name is a label."""
     children = contents(root)
-    folders = [child for child in children if child.is_dir()]
-    if len(folders) != 1 or any(is_media(child.name) for child in children):
+    folders, names = [child for child in children if child.is_dir()], [child.name for child in children]
+    if len(folders) != 1 or any(is_media(name) for name in names) or any(find_tables(root, names)):
         return None
     return None if names_a_class(folders[0].name) or root.resolve().is_relative_to(folders[0].resolve()) else folders[0]
 

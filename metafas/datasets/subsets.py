@@ -1,7 +1,7 @@
 """A user's own division into training, validation and test files, as the names of folders and domains give it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from metafas.errors import InputError
 from metafas.records.index import Entry
@@ -10,9 +10,9 @@ from metafas.records.index import Entry
 TRAIN, DEV, TEST, ANY = "train", "dev", "test", "any"
 TITLES = {TRAIN: "training", DEV: "validation", TEST: "testing"}
 _WORDS = {
-    **dict.fromkeys(["train", "training", "trainval"], TRAIN),
+    **dict.fromkeys(["train", "training", "trainval", "trn"], TRAIN),
     **dict.fromkeys(["val", "valid", "validate", "validation", "dev", "devel", "develop", "development"], DEV),
-    **dict.fromkeys(["test", "tests", "testing", "eval", "evaluate", "evaluation", "holdout", "heldout"], TEST),
+    **dict.fromkeys(["test", "tests", "testing", "eval", "evaluate", "evaluation", "holdout", "heldout", "tst"], TEST),
 }
 _FILLER = (
     "sets?|subset|split|part|data|dataset|imgs?|images?|pics?|pictures?|photos?|faces?|frames?|files?|videos?|release"
@@ -32,28 +32,54 @@ def subsets_named(name: str) -> set[str]:
     return {TRAIN} if found == {TRAIN, DEV} else found
 
 
-def subset_folders(names: Iterable[str]) -> set[str]:
+def _is_plain(name: str) -> bool:
+    """Whether it says nothing but a subset, as `test_set` does and `test_room` or `test2` may not."""
+    words = all(_SET_WORD.fullmatch(word) or re.fullmatch(_FILLER, word) for word in _words(name))
+    return words and not re.search(r"\d", name)
+
+
+def _meanings(names: set[str]) -> dict[str, set[str]]:
+    """The subsets of each name that has any. `trainsamples` has one too, if there is also a `testsamples`."""
+    meanings = {name: subsets for name in names if (subsets := subsets_named(name))}
+    spellings = {name.lower(): name for name in names}
+    for lower, name in spellings.items():
+        for word, subset in _WORDS.items() if "train" in lower else ():
+            if subset != TRAIN and (partner := spellings.get(lower.replace("train", word))):
+                meanings.setdefault(name, {TRAIN})
+                meanings.setdefault(partner, {subset})
+    return meanings
+
+
+def subset_folders(names: set[str]) -> dict[str, set[str]]:
     """Those of these folders that mark a subset, in a place where a folder could also be a person or a clip.
 
     `test_set` does. `dev_patel` does only if another name speaks of another subset.
     """
-    named = {name: subsets for name in names if (subsets := subsets_named(name))}
-    if len(set().union(*named.values())) > 1:
-        return set(named)
-    return {name for name in named if all(_SET_WORD.fullmatch(w) or re.fullmatch(_FILLER, w) for w in _words(name))}
+    meanings = _meanings(names)
+    if len(set().union(*meanings.values())) > 1:
+        return meanings
+    return {name: subsets for name, subsets in meanings.items() if _is_plain(name)}
 
 
-def users_subsets(entries: Sequence[Entry]) -> list[str]:
-    """For each of a user's files: its subset by the manifest, or else by its domain and folders, or else nothing."""
+def subsets_of(entries: Sequence[Entry]) -> list[set[str]]:
+    """For each of a user's files: what its manifest says, or else its domain and folders."""
     folders = [entry.path.split("/")[:-1] for entry in entries]
     names = [[*above, *entry.domain.split("/")] for entry, above in zip(entries, folders, strict=True)]
     shared = set.intersection(*map(set, names)) if names else set()  # what all files have cannot divide them
-    marking = subset_folders({name for above in folders for name in above} - shared)
-    marking |= {name for entry in entries for name in entry.domain.split("/")} - shared
-    meanings = {name: subsets_named(name) for name in marking}
+    meanings = subset_folders({name for above in folders for name in above} - shared)
+    meanings |= _meanings({name for entry in entries for name in entry.domain.split("/")} - shared)
+    plain = set(filter(_is_plain, meanings))
     subsets = []
     for entry, its_names in zip(entries, names, strict=True):
-        found = {entry.subset} if entry.subset else set().union(*(meanings.get(name, ()) for name in its_names))
+        marks = plain.intersection(its_names) or meanings.keys() & its_names  # train/test_room is for training
+        subsets.append({entry.subset} if entry.subset else set().union(*(meanings[name] for name in marks)))
+    return subsets
+
+
+def users_subsets(entries: Sequence[Entry]) -> list[str]:
+    """The one subset of each of a user's files, or nothing where none is marked."""
+    subsets = []
+    for entry, found in zip(entries, subsets_of(entries), strict=True):
         if TEST in found and len(found) > 1:
             both = " and ".join(title for subset, title in TITLES.items() if subset in found)
             raise InputError(f"the names of {entry.path} speak of {both}. Which is it for? {WAY_OUT}")

@@ -26,15 +26,15 @@ def contents(folder: Path) -> list[Path]:
 
 def media_below(root: Path) -> list[str]:
     """In natural order."""
-    return sorted(filter(is_media, _files_below(root)), key=natural_order)
+    return sorted(filter(is_media, files_below(root)), key=natural_order)
 
 
-def users_media(root: Path, shown: str = "") -> tuple[list[str], list[str]]:
+def users_media(files: list[str], shown: str = "") -> tuple[list[str], list[str]]:
     """A user's pictures and videos, and a note of other files that might be some, each with `shown` before it.
 
     HDF5 is a recording only in 3DMAD; among a user's pictures it is more likely a model or a table.
     """
-    paths = [path for path in _files_below(root) if not path.lower().endswith(_TEXTS) and not is_hdf5(path)]
+    paths = [path for path in files if not path.lower().endswith(_TEXTS) and not is_hdf5(path)]
     by_kind = grouped(sorted(paths, key=natural_order), is_media)
     media, others = by_kind.get(True, []), by_kind.get(False, [])
     named = some([f"{shown}{path}" for path in others])
@@ -42,7 +42,7 @@ def users_media(root: Path, shown: str = "") -> tuple[list[str], list[str]]:
     return media, [note] if others else []
 
 
-def _files_below(root: Path) -> list[str]:
+def files_below(root: Path) -> list[str]:
     """Relative paths. Links are followed unless they loop, and hidden files are passed over."""
 
     def visit(folder: Path, prefix: str, ancestors: frozenset[Path]) -> list[str]:

@@ -15,7 +15,7 @@ from metafas.detector.drawing import drawn
 from metafas.detector.from_pipeline import from_pipeline
 from metafas.detector.lesson import learn_lesson
 from metafas.detector.operating_point import chosen_target
-from metafas.detector.results import Box, Result
+from metafas.detector.results import Box, Result, Results
 from metafas.detector.runner import Runner, one_thread
 from metafas.detector.scoring import Scorer
 from metafas.detector.sources import Channels, Source, Sources, every_source, one_source
@@ -29,19 +29,6 @@ from metafas.settings.machine import Machine
 File = str | os.PathLike[str]
 T = TypeVar("T")
 R = TypeVar("R")
-
-
-class Results(Iterator[Result]):
-    """A result for each file, in order, worked out as they are read."""
-
-    def __init__(self, results: Iterator[Result]) -> None:
-        self._results = results
-
-    def __next__(self) -> Result:
-        return next(self._results)
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("these are many results, and not one; look at each, or write all(results)")
 
 
 class Detector:

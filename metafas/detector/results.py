@@ -1,6 +1,7 @@
 """What a detector says of a picture or video."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple, NoReturn
 
 from metafas.faces.squares import Square
 from metafas.records.labels import LIVE
@@ -57,3 +58,29 @@ class Result(NamedTuple):
         faces = [{"verdict": face.verdict, "score": face.score, **face.box._asdict()} for face in self.face_results]
         verdict = {"path": self.path, "verdict": self.verdict, "score": self.score, "faces": self.faces}
         return {**verdict, **box, "reason": self.reason, "face_results": faces}
+
+
+class Results:
+    """A result for each file, in order. They are worked out as they are first read, and can be read again."""
+
+    def __init__(self, results: Iterator[Result]) -> None:
+        self._unread, self._read = results, list[Result]()
+
+    def __next__(self) -> Result:
+        self._read.append(next(self._unread))
+        return self._read[-1]
+
+    def __iter__(self) -> Iterator[Result]:
+        # An ordinary iterator would be empty the second time, and `all` of nothing is true.
+        yield from list(self._read)
+        for result in self._unread:
+            self._read.append(result)
+            yield result
+
+    @property
+    def live(self) -> bool:
+        """Whether there is a result, and every one is live."""
+        return all(self) and bool(self._read)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("these are many results, and not one; look at each, or use .live")

@@ -31,7 +31,7 @@ def claimed(file: Path, *, overwrite: bool) -> Iterator[None]:
 def save_detector(state: stored.DetectorState, file: Path, *, overwrite: bool) -> None:
     with claimed(file, overwrite=overwrite):
         if stored.is_detector(file):
-            _refuse_to_forget(stored.read(file), state, file)
+            _refuse_to_forget(state, file)
         with atomic_file(file) as stream:
             stream.write(stored.as_bytes(state))
 
@@ -54,7 +54,11 @@ def _refuse_to_replace(file: Path, *, overwrite: bool) -> None:
         raise InputError(f"{file} exists; name a new file, or add --overwrite")
 
 
-def _refuse_to_forget(old: stored.DetectorState, new: stored.DetectorState, file: Path) -> None:
+def _refuse_to_forget(new: stored.DetectorState, file: Path) -> None:
+    try:
+        old = stored.read(file)
+    except InputError as error:
+        raise InputError(f"{error}. It may hold lessons, so it is not replaced; delete it first") from None
     advice = f"To build on it, adapt with --from {file}. To start afresh, delete it first"
     if lost := old.taught.keys() - new.taught.keys():
         raise InputError(f"{file} has learned {len(lost)} pictures that the new detector has not. {advice}")

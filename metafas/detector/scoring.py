@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,16 +17,16 @@ from metafas.faces.crop import Crop, crop_face
 from metafas.faces.decode import Media, frame_of, opened
 from metafas.faces.find import Face, FaceFinder, why_unusable
 from metafas.faces.model_files import face_models
-from metafas.faces.recording import Pixels, Recording, UnreadableError
+from metafas.faces.recording import MAX_FRAMES, Pixels, Recording, UnreadableError
 from metafas.faces.squares import Square
 from metafas.records.crops import NO_FACE, UNREADABLE
 from metafas.records.labels import ATTACK, LIVE
-from metafas.records.media import frame_numbers
 
 FEWEST_FRAMES = 9  # that are judged of a video
-# The most between two of them. Two attacks in a row reject a video, so a second of attack always does.
+# The most between two of them. Attacks for longer than that reject a video, so a second of attack always does.
 WIDEST_GAP_SECONDS, WIDEST_GAP_FRAMES = 0.5, 15
-# A face that moves less than this share of its width is frozen. Compression alone moved one by up to 0.0032.
+# In a second or more, a face that moves less than this share of its width is frozen. Compression alone moved one
+# by up to 0.0032.
 LEAST_MOTION = 0.004
 
 _finder = cache(FaceFinder)
@@ -82,26 +81,28 @@ class Scorer:
         self, source: Media, box: Box | None = None, on_frame: Callable[[Pixels], None] | None = None
     ) -> tuple[Result, FrameScore | None]:
         """The verdict, and the frame that decided it. `on_frame` is shown each frame that is judged."""
-        path, frames, motion = str(source) if isinstance(source, Path) else "", [], _Motion()
+        path, motion = str(source) if isinstance(source, Path) else "", _Motion()
+        judged: dict[int, FrameScore] = {}
         try:
             with opened(source) as recording:
-                for number in _judged_frames(recording):
+                numbers, seconds = _sampled(recording)
+                for number in dict.fromkeys(numbers):
                     pixels = frame_of(recording, number)
-                    frames.append(self.score_frame(pixels, number, _square(box, pixels) if box else None))
-                    if recording.length > 1 and frames[-1].judged:
-                        motion.watch(pixels, frames[-1].faces[0].face.box)
+                    frame = judged[number] = self.score_frame(pixels, number, _square(box, pixels) if box else None)
+                    if recording.length > 1 and frame.judged:
+                        motion.watch(pixels, frame.faces[0].face.box)
                     if on_frame:
                         on_frame(pixels)
         except UnreadableError as error:
             return Result(path, UNREADABLE, reason=str(error)), None
-        frame = _deciding(frames)
+        frame = _deciding([judged[number] for number in numbers], seconds / len(numbers))
         if not frame.faces:
-            where = "in that box" if box else "in the picture" if len(frames) == 1 else "in too much of the video"
+            where = "in that box" if box else "in the picture" if len(judged) == 1 else "in too much of the video"
             return Result(path, NO_FACE, reason=f"no face was found {where}"), frame
         verdict, decided = self._verdict(frame.score), Box.of(frame.least_live.face.box)
         if frame.unusable:
             return Result(path, RETAKE, box=decided, reason=frame.unusable), frame
-        if verdict == LIVE and motion.frozen:
+        if verdict == LIVE and motion.frozen(seconds):
             return Result(path, RETAKE, box=decided, reason="the video is one frozen picture; record it again"), frame
         faces = tuple(FaceResult(self._verdict(each.score), each.score, Box.of(each.face.box)) for each in frame.faces)
         return Result(path, verdict, frame.score, decided, len(faces), face_results=faces), frame
@@ -114,20 +115,28 @@ def _square(box: Box, frame: Pixels) -> Square:
     return Square(box.x + box.width / 2, box.y + box.height / 2, min(max(box.width, box.height), max(frame.shape)))
 
 
-def _judged_frames(recording: Recording) -> list[int]:
-    gap = max(1, min(int(WIDEST_GAP_SECONDS * recording.rate), WIDEST_GAP_FRAMES))
-    return frame_numbers(f"even:{max(FEWEST_FRAMES, math.ceil(recording.length / gap))}", recording.length)
+def _sampled(recording: Recording) -> tuple[list[int], float]:
+    """The number of the frame that shows at each of some evenly spaced moments, and the length in seconds."""
+    if recording.length == 1:
+        return [0], 1
+    ends = np.cumsum(recording.durations() if recording.durations else [1 / 30] * recording.length)
+    by_time = min(math.ceil(ends[-1] / WIDEST_GAP_SECONDS), MAX_FRAMES)
+    count = max(FEWEST_FRAMES, by_time, math.ceil(recording.length / WIDEST_GAP_FRAMES))
+    moments = (np.arange(count) + 0.5) * ends[-1] / count
+    return list(map(int, np.searchsorted(ends, moments))), float(ends[-1])
 
 
-def _deciding(frames: Sequence[FrameScore]) -> FrameScore:
-    """A video's score is one that most of its frames reach, and that no two in a row fall short of.
+def _deciding(frames: Sequence[FrameScore], gap: float) -> FrameScore:
+    """A video's score is one that most of its frames reach, and that no sustained stretch falls short of.
 
-    A frame that cannot be judged reaches no score, and does not part its neighbours.
+    `gap` is the seconds between frames. One that cannot be judged reaches no score, and does not part its neighbours.
     """
     middle = sorted(frames, key=lambda frame: (-frame.score, not frame.faces))[len(frames) // 2]
-    pairs = pairwise(frame for frame in frames if frame.judged)
-    better_of_each = [max(pair, key=lambda frame: frame.score) for pair in pairs]
-    return min([middle, *better_of_each], key=lambda frame: frame.score)
+    judged = [frame for frame in frames if frame.judged]
+    length = max(2, math.floor(WIDEST_GAP_SECONDS / gap) + 1)
+    stretches = (judged[first : first + length] for first in range(len(judged) - length + 1))
+    best_of_each = [max(stretch, key=lambda frame: frame.score) for stretch in stretches]
+    return min([middle, *best_of_each], key=lambda frame: frame.score)
 
 
 class _Motion:
@@ -139,14 +148,13 @@ class _Motion:
         self._first: tuple[Square, cv2.typing.MatLike] | None = None
         self._largest: float | None = None
 
-    @property
-    def frozen(self) -> bool:
-        return self._largest is not None and self._largest < LEAST_MOTION
+    def frozen(self, seconds: float = 1) -> bool:
+        return self._largest is not None and self._largest < LEAST_MOTION * min(1, seconds)
 
     def watch(self, frame: Pixels, face: Square) -> None:
         if self._first is None:
             self._first = face, self._grey(frame, face)
-        elif self._largest is None or self.frozen:
+        elif self._largest is None or self.frozen():
             box, first = self._first
             flow = np.zeros((self.SIZE, self.SIZE, 2), np.float32)
             cv2.calcOpticalFlowFarneback(first, self._grey(frame, box), flow, 0.5, 1, 31, 2, 5, 1.1, 0)

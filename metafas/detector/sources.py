@@ -1,6 +1,7 @@
 """What a user may point at: pictures, videos, folders of them, uploads, Pillow images and arrays."""
 
 import inspect
+import io
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,9 +9,9 @@ from typing import Any, BinaryIO, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageFile
 
-from metafas.datasets.walk import users_media
+from metafas.datasets.walk import files_below, users_media
 from metafas.errors import InputError, user_path
 from metafas.faces.decode import Media
 from metafas.faces.recording import MAX_PIXELS, Pixels
@@ -37,7 +38,7 @@ def every_source(sources: Any, channels: Channels | None) -> Iterator[Media]:
         if not isinstance(media := _media(source, channels), Path) or not media.is_dir():
             yield media
             continue
-        names, notes = users_media(media, f"{media}/")
+        names, notes = users_media(files_below(media), f"{media}/")
         for note in notes:
             say(note)
         if not names:
@@ -54,6 +55,8 @@ def _media(source: object, channels: Channels | None) -> Media:
     if isinstance(source, np.ndarray):
         return _rgb(source, channels)
     if isinstance(source, Image.Image):
+        if isinstance(source, ImageFile.ImageFile) and source.tile and source.fp is None:
+            raise InputError("this Pillow image was closed or verified before it was read; open it again")
         return source
     if isinstance(source, str | os.PathLike):
         if not (path := user_path(source)).exists():
@@ -76,7 +79,9 @@ def _content(file: Any) -> bytes:
     """From its start, since a web framework has often read it already."""
     if inspect.iscoroutinefunction(file.read):
         raise InputError("this file is asynchronous; give the bytes of `await file.read()`")
-    if hasattr(file, "encoding") and file.encoding:
+    if getattr(file, "closed", False):
+        raise InputError("this file is closed; give it while it is open")
+    if isinstance(file, io.TextIOBase) or getattr(file, "encoding", None):
         raise InputError('this file is open as text; open it with the mode "rb"')
     if hasattr(file, "seekable") and file.seekable():
         file.seek(0)

@@ -125,9 +125,17 @@ def _picture(stored: Image.Image, *, ours: bool) -> Recording:
             picture = to_srgb.apply(picture)
         return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
 
+    def durations() -> list[float]:
+        seconds = []
+        for number in range(length):
+            stored.seek(number)
+            stored.load()  # some formats tell only then
+            seconds.append((stored.info.get("duration") or 100) / 1000)  # browsers take 0 for a tenth of a second
+        return seconds
+
     length = getattr(stored, "n_frames", 1) if stored.format in ("GIF", "PNG", "WEBP", "AVIF") else 1
     check_size(*stored.size, length)
-    return Recording(length, upright, 1000 / (stored.info.get("duration") or 100))
+    return Recording(length, upright, durations if length > 1 else None)
 
 
 @lru_cache(8)

@@ -123,14 +123,26 @@ class _Search:
         faces = [main]
 
         def is_new(box: Square) -> bool:
-            return not any(_same_face(box, face.box) for face in faces)
+            return not any(_same_box(box, face.box) for face in faces)
 
         turned = [detection for view in self._turned for detection in self.detect(view)]
         small = self._small(0) + (self._small(main.box.angle) if main.box.angle else [])
-        for detections, floor in ((self.detect(self._whole), PLAUSIBLE), (turned + small, LIKELY)):
+        for detections, floor in ((small, LIKELY), (self.detect(self._whole), PLAUSIBLE), (turned, LIKELY)):
             for face in self.confirmed(detections, floor, is_new):
-                faces.append(face)  # one at a time, since `is_new` reads them
-        return faces
+                known = next((number for number, other in enumerate(faces) if _same_face(face, other)), None)
+                if known is None:
+                    faces.append(face)  # one at a time, since `is_new` reads them
+                elif faces[known].confidence < min(face.confidence, LIKELY):  # a doubtful box may span two faces
+                    faces[known] = face
+        # In a wide view, a face's box swells towards its neighbour.
+        return [self._close_up(face) for face in faces] if len(faces) > 1 else faces
+
+    def _close_up(self, face: Face) -> Face:
+        """The same face, found again in a view that its mesh fills."""
+        low, high = face.points[:, :2].min(axis=0), face.points[:, :2].max(axis=0)
+        x, y = (low + high) / 2
+        again = self.confirmed(self.detect(Square(x, y, 2 * (high - low).max(), face.box.angle)), PLAUSIBLE)
+        return next((closer for closer in again if _same_face(closer, face)), face)
 
     def largest(self, view: Square, floor: float) -> Face | None:
         return next(self.confirmed(self.detect(view), floor), None)
@@ -165,11 +177,24 @@ class _Search:
             self._scans[angle] = []
             for rough in self._scan(angle):
                 again = self.detect(rough.box._replace(angle=angle).grown(3))
-                self._scans[angle].append(next((each for each in again if _same_face(each.box, rough.box)), rough))
+                self._scans[angle].append(next((each for each in again if _overlapping(each.box, rough.box)), rough))
         return self._scans[angle]
 
 
-def _same_face(one: Square, other: Square) -> bool:
-    """Two boxes of very different sizes are two faces even if they overlap, as with a photo held before the chin."""
+def _same_box(one: Square, other: Square) -> bool:
     small, large = sorted((one.side, other.side))
-    return math.dist(one[:2], other[:2]) <= large / 2 and small > large / 2.5
+    return math.dist((one.x, one.y), (other.x, other.y)) <= large / 5 and small > large / 1.5
+
+
+def _overlapping(one: Square, other: Square) -> bool:
+    small, large = sorted((one.side, other.side))
+    return math.dist((one.x, one.y), (other.x, other.y)) <= small / 2 and small > large / 2
+
+
+def _same_face(one: Face, other: Face) -> bool:
+    """Boxes can overlap and still be of two faces, as with a photo held before the cheek. Meshes cannot."""
+    centres = (face.points[:, :2].mean(axis=0) for face in (one, other))
+    small, large = sorted((one.box.side, other.box.side))
+    if math.cos(one.box.angle - other.box.angle) < 0.5:  # a face is often seen upside down too, a little higher
+        return math.dist(*centres) <= 0.6 * large and small > large / 2.5
+    return math.dist(*centres) <= large / 3 and small > large / 2.5

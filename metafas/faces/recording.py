@@ -1,6 +1,6 @@
 """What the decoders of pictures and of videos share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ class UnreadableError(Exception):
 class Recording(NamedTuple):
     length: int
     frame: Callable[[int], Pixels | None]  # by rising number; None if the file ends before it
-    rate: float = 30  # frames a second
+    durations: Callable[[], Sequence[float]] | None = None  # of each frame in seconds, if the file says
 
 
 def check_size(width: int, height: int, frames: int = 1) -> None:

@@ -4,7 +4,7 @@ import io
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ _CONTAINERS = "mov,avi,matroska,mpeg,mpegts,mpegvideo,asf,flv,ogg,h264,hevc,m4v"
 
 class _Packet(NamedTuple):
     time: int | None
+    duration: int
     key: bool
     hidden: bool  # cut off by an edit, though later frames may refer to it
     partial: bool
@@ -35,7 +36,9 @@ def video(file: Path | bytes) -> Iterator[Recording]:
             stream = container.streams.video[0]
             # Headers often give a wrong length, and counting packets needs no decoding.
             found = (
-                _Packet(p.pts, p.is_keyframe, p.is_discard, p.is_corrupt) for p in container.demux(stream) if p.size
+                _Packet(p.pts, p.duration or 0, p.is_keyframe, p.is_discard, p.is_corrupt)
+                for p in container.demux(stream)
+                if p.size
             )
             packets = list(islice(found, MAX_FRAMES + 1))
             if not stream.codec_context:
@@ -43,11 +46,21 @@ def video(file: Path | bytes) -> Iterator[Recording]:
             check_size(stream.codec_context.width, stream.codec_context.height, len(packets))
             if _short_of_its_segment(file) or (packets and packets[-1].partial and container.format.name != "mpegts"):
                 raise UnreadableError("the video ends early")
-            rate = float(stream.average_rate or 30)
+            tick, rate = float(stream.time_base or 0), float(stream.average_rate or 30)
         with closing(_Reader(file, packets)) as reader:
-            yield Recording(sum(not packet.hidden for packet in packets), reader.frame, rate)
+            shown = [packet for packet in packets if not packet.hidden]
+            yield Recording(len(shown), reader.frame, lambda: _durations(shown, tick, rate))
     except av.FFmpegError:
         raise UnreadableError("damaged, or not a picture or video") from None
+
+
+def _durations(packets: list[_Packet], tick: float, rate: float) -> list[float]:
+    """Phones and screen recorders vary their frame rate. Packets without times are taken to be evenly spaced."""
+    timed = sorted((packet.time, packet.duration) for packet in packets if packet.time is not None)
+    if not tick or len({time for time, _ in timed}) < len(packets):
+        return [1 / rate] * len(packets)
+    gaps = [tick * (later - time) for (time, _), (later, _) in pairwise(timed)]
+    return [*gaps, tick * timed[-1][1] or 1 / rate]
 
 
 def _open(file: Path | bytes) -> InputContainer:

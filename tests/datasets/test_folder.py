@@ -114,7 +114,7 @@ def test_oulu_names(touch):
     }
 
 
-@pytest.mark.parametrize("name", ["manifest.tsv", "manifest.csv.txt", "labels.csv", "Faces 2024.csv"])
+@pytest.mark.parametrize("name", ["manifest.tsv", "manifest.csv.txt", "labels.csv"])
 def test_a_table_that_is_plainly_a_manifest_rules_under_any_name(touch, name):
     root = touch("live/1.jpg", "live/2.jpg", "README.txt", "LICENSE.txt")
     rows = [("filename", "label"), ("live/1.jpg", "live"), ("live/2.jpg", "attack")]
@@ -128,6 +128,13 @@ def test_a_table_that_is_plainly_a_manifest_rules_under_any_name(touch, name):
         {"labels.csv": "live/1.jpg,0"},
         {"manifest.xlsx": "PK"},
         {"test_list.txt": "live/1.jpg 0"},
+        {"splits/test.txt": "live/1.jpg"},
+        {"labels.json": '{"live/1.jpg": 0}'},
+        {"list.txt": "live/1.jpg attack"},
+        {"labels.txt": "\0".join("path\tlabel\nlive/1.jpg\tattack")},
+        {"annotations/labels.csv": "path,label\n../live/1.jpg,attack"},
+        {"predictions.csv": "filename,label\nlive/1.jpg,live\nspoof/1.jpg,live"},
+        {"misclassified.csv": "path,label\nlive/1.jpg,live"},
         {"live/manifest.csv": "path,label\n1.jpg,attack"},
         {"test.csv": "path,label\nlive/1.jpg,live", "train.csv": "path,label\nspoof/1.jpg,spoof"},
     ],
@@ -136,6 +143,7 @@ def test_a_table_that_is_plainly_a_manifest_rules_under_any_name(touch, name):
 def test_a_table_of_labels_that_cannot_be_used_stops_the_run_by_name(touch, tables):
     root = touch("live/1.jpg", "spoof/1.jpg")
     for name, text in tables.items():
+        (root / name).parent.mkdir(exist_ok=True)
         (root / name).write_text(text)
     with pytest.raises(InputError, match=min(tables)):
         metafas.index("folder", root)
@@ -145,3 +153,22 @@ def test_a_table_of_scores_is_no_manifest(touch, capsys):
     (root := touch("live/1.jpg")).joinpath("scores.csv").write_text("path,verdict,score\nlive/1.jpg,attack,0.1")
     assert facts(root, "label") == {"live/1.jpg": ("live",)}
     assert "Not read as a manifest: scores.csv" in capsys.readouterr().err
+
+
+def test_tables_that_add_nothing_to_the_folders_do_not_stop_the_run(touch):
+    root = touch("train/live/1.jpg", "test/spoof/1.jpg")
+    tables = {
+        "label_map.csv": "id,name\n0,live\n1,spoof",
+        "annotations.csv": "filename,x,y\ntrain/live/1.jpg,1,1",
+        "MANIFEST.txt": "abc123  train/live/1.jpg",
+        "train/metadata.csv": "file_name,label\nlive/1.jpg,live",
+        "train/CLIENT_TRAIN.txt": "live/1.jpg",
+    }
+    for name, text in tables.items():
+        (root / name).write_text(text)
+    assert facts(root, "label") == {"train/live/1.jpg": ("live",), "test/spoof/1.jpg": ("attack",)}
+
+
+def test_a_table_of_any_name_labels_files_that_nothing_else_does(touch):
+    (root := touch("all/1.jpg")).joinpath("Faces 2024.csv").write_text("image,label,phase\nall/1.jpg,spoof,Test")
+    assert facts(root, "label", "subset") == {"all/1.jpg": ("attack", "test")}

@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -35,9 +36,11 @@ def test_score_refuses_any_collection(detector, frames, save, collect):
 
 
 def test_many_results_are_neither_true_nor_false(detector, frames):
-    with pytest.raises(TypeError, match=r"all\(results\)"):
+    with pytest.raises(TypeError, match=r"use \.live"):
         bool(detector.score_all(frames[0]["phone"], channels="rgb"))
-    assert not all(detector.score_all([frames[0]["live"], frames[0]["phone"]], channels="rgb"))
+    results = detector.score_all([frames[0]["live"], frames[0]["phone"]], channels="rgb")
+    assert [result.verdict for result in results] == ["live", "attack"] and not all(results) and not results.live
+    assert detector.score_all(frames[0]["live"], channels="rgb").live and not detector.score_all([]).live
 
 
 def test_a_detector_cannot_be_changed(detector):
@@ -66,7 +69,7 @@ def test_the_exit_status_is_0_only_if_every_file_is_live(detector, frames, save,
         ([("live", 65), ("phone", 10), ("live", 45)], "attack"),  # one second in twelve
         ([("live", 15), ("phone", 1), ("live", 14)], "live"),
         ([("live", 4), ("phone", 1), ("live", 4)], "live"),
-        ([("live", 5), ("phone", 1), ("empty", 1), ("phone", 1), ("live", 1)], "attack"),
+        ([("live", 25), ("phone", 5), ("empty", 5), ("phone", 5), ("live", 5)], "attack"),
         ([("live", 4), ("empty", 5)], "no_face"),
     ],
 )
@@ -78,6 +81,25 @@ def test_a_stretch_of_attack_rejects_a_video_and_one_frame_does_not(
     result = detector.score(write_video(tmp_path / "clip.mp4", clip))
     assert result.verdict == verdict
     assert result.live == (result.score is not None and result.score >= detector.threshold)
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "gif", "webp", "png"])
+def test_a_frame_counts_for_as_long_as_it_shows(detector, frames, save, tmp_path, suffix):
+    """Thirty live frames at 30 a second, with one attack frame among them that stays for two seconds."""
+    clip = [*moving(frames[0]["live"], 15), frames[0]["phone"], *moving(frames[0]["live"], 15)]
+    durations = [33] * 15 + [2000] + [33] * 15
+    if suffix == "mp4":
+        with av.open(file := tmp_path / "a.mp4", "w") as container:
+            stream = container.add_stream("mpeg4", 1000, bit_rate=40_000_000, width=288, height=288)
+            for number, pixels in enumerate(clip):
+                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), format="rgb24")
+                frame.pts = sum(durations[:number])
+                container.mux(stream.encode(frame))
+            container.mux(stream.encode())
+    else:
+        later = list(map(Image.fromarray, clip[1:]))
+        file = save(f"a.{suffix}", clip[0], save_all=True, append_images=later, duration=durations)
+    assert detector.score(file).verdict == "attack"
 
 
 def test_a_frozen_video_must_be_taken_again(detector, frames, write_video, tmp_path):
@@ -140,6 +162,9 @@ def test_uploads_get_the_score_of_their_file(detector, frames, save, write_video
         assert detector.score(image) == detector.score(picture)._replace(path="")
         assert image.getexif()[274] == 6 and (np.asarray(image) == np.rot90(frames[0]["live"])).all()
     assert detector.score(b"").reason == "empty"
+    with Image.open(picture) as image, pytest.raises(InputError, match="open it again"):
+        image.verify()
+        detector.score(image)
     with picture.open() as text, pytest.raises(InputError, match='"rb"'):
         detector.score(text)
 

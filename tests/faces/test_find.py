@@ -55,3 +55,16 @@ def test_cutting_keeps_pixels_in_place_and_averages_fine_patterns(portraits):
     stripes = np.zeros((400, 400, 3), np.uint8)
     stripes[:, ::2] = 200
     assert np.abs(Square(200, 200, 333).cut(stripes, 16).astype(int) - 100).max() < 12
+
+
+@pytest.mark.parametrize("person", [0, 1])
+def test_one_face_counts_once(find, portraits, person):
+    known = PORTRAITS[person]
+    assert len(find.choose(Square(known.x, known.y, 3 * known.side).cut(portraits[person], 600))) == 1
+
+
+def test_a_photo_held_against_the_cheek_gets_a_box_of_its_own(find, portraits):
+    picture = portraits[1].copy()
+    picture[150:310, 345:505] = Square(224, 124, 160).cut(portraits[0], 160)
+    _, photo = find.choose(picture)
+    assert distance(photo, 425, 230) < 12 and photo.box.side == pytest.approx(94, rel=0.15)

@@ -7,7 +7,7 @@ from torch.func import functional_call
 from metafas.episodes.sampler import EpisodeShape
 from metafas.errors import InputError
 from metafas.learning.engine.checkpoints import TrainingRun
-from metafas.learning.engine.learner import Batch, Task
+from metafas.learning.engine.learner import Batch, Learner, PassPlan, Task
 from metafas.learning.engine.plan import learner_for
 from metafas.learning.maml import InnerRule, meta_gradient, meta_train
 from metafas.models.factory import build_network, initial_weights
@@ -25,6 +25,10 @@ def depth(width):
 
 def normed(width):
     first = nn.utils.spectral_norm(nn.Conv2d(3, width, 3, padding=1))
+    return nn.Sequential(first, nn.Tanh(), nn.Conv2d(width, 1, 8, 8))
+
+def weight_normed(width):
+    first = nn.utils.parametrizations.weight_norm(nn.Conv2d(3, width, 3, padding=1))
     return nn.Sequential(first, nn.Tanh(), nn.Conv2d(width, 1, 8, 8))
 
 def tied(width):
@@ -86,21 +90,22 @@ def test_a_broken_contract_is_named(settings, message):
         gradient(**settings)
 
 
-@pytest.mark.parametrize("name", ["normed", "tied"])
+@pytest.mark.parametrize("name", ["normed", "weight_normed", "tied"])
 def test_derivatives_are_right_when_kernels_are_computed_or_shared(name):
     settings = NetworkSettings(name=f"custom.mine.{name}", width=4, output="depth")
-    network, weights = build_network(settings), initial_weights(settings, 1)
+    network = build_network(settings).double()
+    weights = {name: weight.double() for name, weight in initial_weights(settings, 1).items()}
     vector = {name: torch.randn_like(weight) for name, weight in weights.items()}
-    batch = Batch(torch.randn(4, 3, 16, 16), torch.rand(4, 2, 2), torch.ones(4) / 4)
+    batch = Batch(torch.randn(4, 3, 16, 16).double(), torch.rand(4, 2, 2).double(), torch.ones(4).double() / 4)
 
-    def loss(*values):
-        outputs = functional_call(network, dict(zip(weights, values, strict=True)), batch.inputs)
-        return network.losses(outputs, batch.target) @ batch.share
+    def slope(distance):
+        moved = {name: (weight + distance * vector[name]).requires_grad_() for name, weight in weights.items()}
+        loss = network.losses(functional_call(network, moved, batch.inputs), batch.target) @ batch.share
+        return torch.cat([part.flatten() for part in torch.autograd.grad(loss, list(moved.values()))])
 
-    _, expected = torch.autograd.functional.vhp(loss, tuple(weights.values()), tuple(vector.values()))
-    product = learner_for(settings, 16, torch.device("cpu")).hessian_product(weights, batch, vector)
-    flat, exact = (torch.cat([part.flatten() for part in parts]) for parts in (product.values(), expected))
-    assert (flat - exact).norm() < 1e-4 * exact.norm()
+    product = Learner(build_network(settings).double(), PassPlan(4)).hessian_product(weights, batch, vector)
+    found, expected = torch.cat([part.flatten() for part in product.values()]), (slope(1e-7) - slope(-1e-7)) / 2e-7
+    assert (found - expected).norm() < 1e-5 * expected.norm()
 
 
 def test_every_weight_is_trained_whatever_its_name(compute):

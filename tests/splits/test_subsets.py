@@ -31,6 +31,7 @@ def folders_by_set(root):
         ("training", None, "holdout"),
         ("TrainData", None, "Held-Out"),
         ("trainset", None, "valset"),
+        ("trainsamples", None, "testsamples"),
         ("train2017", "val2017", "test2017"),
         ("LCC_FASD_training", "LCC_FASD_development", "LCC_FASD_evaluation"),
     ],
@@ -44,6 +45,12 @@ def test_words_that_only_contain_them_and_people_of_such_names_mark_nothing(touc
     root = dataset(touch, "contest/{}/dev_patel", "device/{}/ann", "strain/{}/bo")
     assert len(default.folds(entries := metafas.index("folder", root))) == 3
     assert {entry.subject for entry in entries} == {"dev_patel", "ann", "bo"}
+
+
+def test_numbered_clips_mark_nothing_and_a_plain_name_overrules_a_vague_one(touch):
+    root = dataset(touch, "train/test_room/{}/ann/test1", "train/door/{}/bo/test2", "test/door/{}/cy")
+    assert folders_by_set(root)["test"] == {"test", "door", "cy"}
+    assert {entry.video for entry in metafas.index("folder", root)} == {"", "test1", "test2"}
 
 
 @pytest.mark.parametrize(

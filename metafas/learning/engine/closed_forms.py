@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.parametrizations import _WeightNorm
 
 aten = torch.ops.aten
 
@@ -27,7 +28,13 @@ def with_closed_forms(network: nn.Module) -> nn.Module:
             layer.forward = partial(_normalise, layer)  # type: ignore[method-assign]
         elif type(layer) is nn.ReLU and not layer.inplace:
             layer.forward = _Rectify.apply  # type: ignore[method-assign]
+        elif type(layer) is _WeightNorm:  # the second derivative of torch's fused kernel is wrong
+            layer.forward = partial(_weight_norm, layer.dim)  # type: ignore[method-assign]
     return network
+
+
+def _weight_norm(dim: int, length: Tensor, direction: Tensor) -> Tensor:
+    return direction * (length / torch.norm_except_dim(direction, 2, dim))
 
 
 def _convolve(layer: nn.Conv2d, x: Tensor) -> Any:
