@@ -70,7 +70,7 @@ def init(
     """Start a DVC project, ready for `dvc repro`."""
     if update:
         if dataset or benchmark:
-            raise InputError("--update leaves a project's settings alone; change them in params.yaml and machine.yaml")
+            raise InputError("--update cannot be combined with --dataset or --benchmark; edit params.yaml instead")
         metafas.update(folder)
         print("Updated. `git diff` shows what changed.", file=sys.stderr)
         return

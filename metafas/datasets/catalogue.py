@@ -35,7 +35,10 @@ READERS: dict[str, Callable[[Path], Listing]] = {
 
 def check_dataset(name: str, where: str) -> None:
     if name not in READERS:
-        raise InputError(f"{where}: there is no dataset named {name!r}; choose from {', '.join(READERS)}")
+        raise InputError(
+            f"{where}: there is no dataset named {name!r}; choose from {', '.join(READERS)}. "
+            "If your project adds it, run `python -m metafas` in that project"
+        )
 
 
 def read_dataset(name: str, root: Path) -> Listing:

@@ -32,7 +32,11 @@ class Layout:
                 foreign.append(path)
             elif entry := self.entry(path, *(group.lower() for group in name.groups(""))):
                 # One frame of a recording, or the whole of it, however many copies and conversions there are.
-                key = (entry.video, entry.modality, Path(path).name.partition(".")[0].lower())
+                key = (
+                    entry.video or Path(path).parent.as_posix(),
+                    entry.modality,
+                    Path(path).name.partition(".")[0].lower(),
+                )
                 if entries.setdefault(key, entry) is not entry:
                     repeated.append(path)
         if not entries:

@@ -18,7 +18,10 @@ _FILLER = (
     "sets?|subset|split|part|data|dataset|imgs?|images?|pics?|pictures?|photos?|faces?|frames?|files?|videos?|release"
 )
 _SET_WORD = re.compile(f"({'|'.join(_WORDS)})(?:{_FILLER})?")
-WAY_OUT = "Rename the folders, or give a manifest a `split` column of train, validation and test, or of any"
+WAY_OUT = (
+    "Rename the folders, or add a `split` column to a manifest, "
+    "with train, validation or test in each row, or `any` to let metafas choose"
+)
 
 
 def _words(name: str) -> list[str]:
@@ -82,6 +85,6 @@ def users_subsets(entries: Sequence[Entry]) -> list[str]:
     for entry, found in zip(entries, subsets_of(entries), strict=True):
         if TEST in found and len(found) > 1:
             both = " and ".join(title for subset, title in TITLES.items() if subset in found)
-            raise InputError(f"the names of {entry.path} speak of {both}. Which is it for? {WAY_OUT}")
+            raise InputError(f"the folders of {entry.path} mark it for both {both}. Which is it for? {WAY_OUT}")
         subsets.append(next((subset for subset in (ANY, TEST, DEV, TRAIN) if subset in found), ""))
     return subsets

@@ -1,1 +1,1 @@
-"""Thresholds, error rates and episodic evaluation."""
+"""The test procedure, and the baselines."""

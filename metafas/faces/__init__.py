@@ -1,1 +1,1 @@
-"""From a picture or video to a face crop, its landmarks and its depth."""
+"""From a picture or video to a face crop and its landmarks."""

@@ -31,7 +31,7 @@ def update(folder: str | os.PathLike[str]) -> list[str]:
     record = read_record(project)
     if PACKAGE.parent.resolve() == project.resolve():
         raise InputError("this is the project's own copy of metafas; run the installed `metafas init --update`")
-    # Every file is read before any is written, so that a broken one stops the update with nothing changed.
+    # The settings and the graph are read before any is written, so that a broken one leaves all as it was.
     params, machine, graph = editable(project / PARAMS), _if_there(project / MACHINE_FILE), _if_there(project / GRAPH)
     by_family = any(map(_FAMILY_STAGE.fullmatch, graph.get("stages", ())))
 
@@ -125,7 +125,10 @@ def _left_to_do(project: Path, edited: list[str]) -> Iterator[str]:
     ours = originals()
     for name in edited:
         if name in ours:
-            yield f"Kept your edited {name}, though this version changes it. Delete it and update again to get ours."
+            yield (
+                f"Kept your edited {name}, which this version also changes. "
+                "To get the new one, move yours away, update again and repeat your edit."
+            )
         else:
             yield f"Kept your edited {name}, but its code has moved and it is no longer used. Carry your edit over."
     folders = {Path(name).parent for name in ours}
@@ -133,8 +136,14 @@ def _left_to_do(project: Path, edited: list[str]) -> Iterator[str]:
         if (name := file.relative_to(project).as_posix()) not in edited and Path(name).parent not in folders:
             yield f"Your {name} is in a folder that is no longer used. Move it to where that folder's files went."
     for pattern in _if_there(project / "infra/cluster.yaml").get("resources") or ():
-        if re.match(r"(pretrain|meta_train|evaluate)_(?!baseline|colour|external)", pattern):
-            yield f"infra/cluster.yaml: {pattern} is from the earlier names of stages. Write one like meta_train@*."
+        if re.search(
+            r"(pretrain|meta_train|evaluate)_(?!baseline|colour|external)|_(depth|classifier|backbone|custom)",
+            pattern.partition("@")[0],
+        ):
+            yield (
+                f"infra/cluster.yaml: the pattern {pattern} uses an old stage name. "
+                "Stages are now named like meta_train@dr-5-1-0, so write one like meta_train@*."
+            )
     try:
         load(Params, file=project / PARAMS)
     except InputError as error:

@@ -39,7 +39,10 @@ class CompareSettings(Section):
                 raise ValueError(f"{axis} must all be {least} or more, and below 2^63")
         for method in self.meta:
             if method not in self.baselines:
-                raise ValueError(f"baselines must list {method} too: each meta-learner is set beside its own network")
+                raise ValueError(
+                    f"baselines must list {method} too, with a pretrain.{method} section, "
+                    "because each meta-learner is compared with its network fine-tuned"
+                )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,10 +20,17 @@ def folds(entries: list[Entry]) -> list[Fold]:
     for label in (LIVE, ATTACK):
         if not any(entry.label == label for entry in entries):
             raise InputError(f"the data has one class only; add some {label} files, in a folder named {label}/")
-    if len({entry.dataset for entry in entries}) > 1:  # each numbers its own people
+    if several := len({entry.dataset for entry in entries}) > 1:  # each numbers its own people
         entries = [entry._replace(subject=entry.subject and f"{entry.dataset}/{entry.subject}") for entry in entries]
     subsets = iter(users_subsets([entry for entry in entries if entry.dataset == "folder"]))
-    entries = [entry._replace(subset=next(subsets) if entry.dataset == "folder" else ANY) for entry in entries]
+
+    def subset(entry: Entry) -> str:
+        """A dataset's own division holds when it is alone. Among several, each is a domain to be held out whole."""
+        if entry.dataset == "folder":
+            return next(subsets)
+        return ANY if several else entry.subset or ANY
+
+    entries = [entry._replace(subset=subset(entry)) for entry in entries]
     entries, notes = _without_copies(entries)
     domains = grouped(entries, lambda entry: entry.domain)
     mixed = [name for name, files in domains.items() if len(set(map(_label, files))) == 2]

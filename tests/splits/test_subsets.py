@@ -86,3 +86,12 @@ def test_a_manifests_split_column_rules(touch):
     write_manifest(root, {"a": "0", "b": "1", "test": "2"})
     with pytest.raises(InputError, match="line 2: the split is '0'"):
         folders_by_set(root)
+
+
+def test_the_division_that_a_reader_gives_is_honoured(touch):
+    entries = metafas.index("folder", dataset(touch, "a/{}", "b/{}"))
+    marked = [
+        e._replace(dataset="gate", domain="gate", subset="test" if e.path[0] == "a" else "train") for e in entries
+    ]
+    (fold,) = default.folds(marked)
+    assert {(part.set == "test", e.path[0]) for part in fold.parts for e in part.entries} == {(True, "a"), (False, "b")}
