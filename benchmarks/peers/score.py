@@ -11,7 +11,7 @@ import torch
 from benchmarks.peers.faces import Faces, cut
 from metafas.detector import stored
 from metafas.faces.model_files import face_models
-from metafas.models.backbone import Backbone
+from metafas.models.backbone import build_backbone
 from metafas.models.factory import build_network
 from metafas.models.network import as_inputs
 
@@ -19,7 +19,7 @@ from metafas.models.network import as_inputs
 class Scorer:
     def __init__(self) -> None:
         self._model, self._faces = stored.read(stored.STARTER).model, Faces(face_models())
-        self._backbone, self._head = Backbone(self._model.network.views), build_network(self._model.network)
+        self._backbone, self._head = build_backbone(self._model.network), build_network(self._model.network)
         self._head.load_state_dict(self._model.weights)
 
     @torch.no_grad()

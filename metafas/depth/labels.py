@@ -26,7 +26,7 @@ from metafas.runtime.per_file import key_of, per_file
 from metafas.runtime.resuming import Arrays, WorkFolder
 from metafas.runtime.shards import Shards, shard_writer
 from metafas.runtime.tables import read_table, write_table
-from metafas.settings.data import DEPTH_STRIDE
+from metafas.settings.data import DEPTH_STRIDE, CropSettings
 from metafas.settings.machine import Machine
 
 Label = NDArray[np.float32]
@@ -36,6 +36,7 @@ Faces = list[tuple[CropRow, NDArray[np.float32]]]  # the crops of one file, with
 class LabelSource(NamedTuple):
     title: str
     labels: Callable[[Placement, Faces, int], Iterator[Label]]  # of a live file, at a size
+    reads_frames: bool = False  # then it needs crops that are a square of the frame
 
 
 def mesh_source() -> LabelSource:
@@ -63,12 +64,15 @@ def frame_source(
         except UnreadableError as error:
             raise InputError(f"{file.path} has changed since it was cropped ({error}); run `dvc repro` again") from None
 
-    return LabelSource(title, labels)
+    return LabelSource(title, labels, reads_frames=True)
 
 
 def build_depth(split: Path, crops: Path, depth: LabelSource, workers: int, work: WorkFolder, folder: Path) -> None:
     """A live face gets its depth in [0, 1], and an attack zeros."""
-    size = read_metadata(crops, "crops")["crop"]["size"] // DEPTH_STRIDE
+    crop = CropSettings(**read_metadata(crops, "crops")["crop"])
+    if crop.inside and depth.reads_frames:
+        raise InputError(f"labels from {depth.title} cannot be laid over squeezed crops; set crop.inside to false")
+    size = crop.size // DEPTH_STRIDE
     files = {frames_key(placement): placement for placement in load_split(split) if placement.learned_from}
     table = read_table(crops / CROPS, CropRow)
     landmarks = Shards(crops, "landmarks", len(table))

@@ -10,11 +10,12 @@ import torch
 from torch import Tensor, nn
 
 from metafas.detector.stored import DetectorState
+from metafas.errors import InputError
 from metafas.faces.crop import FOREHEAD
 from metafas.faces.find import SMALLEST_PIXELS, SMALLEST_SHARE
 from metafas.faces.model_files import DETECTOR, face_models
 from metafas.learning.step_sizes import task_start
-from metafas.models.backbone import Backbone
+from metafas.models.backbone import BACKBONES, build_backbone
 from metafas.models.factory import build_network
 from metafas.models.network import as_inputs
 
@@ -26,8 +27,9 @@ class _CropsToScores(nn.Module):
 
     def __init__(self, state: DetectorState) -> None:
         super().__init__()
-        views = state.model.network.views
-        self.backbone, self.network = Backbone(views) if views else nn.Identity(), build_network(state.model.network)
+        settings = state.model.network
+        self.backbone = build_backbone(settings) if settings.views else nn.Identity()
+        self.network = build_network(settings)
         for name, value in task_start(self.network, state.model.weights, 2, 0)[0].items():
             self.network.get_parameter(name).data = value
 
@@ -37,6 +39,8 @@ class _CropsToScores(nn.Module):
 
 def as_onnx(state: DetectorState) -> bytes:
     crop, stream = state.model.crop, io.BytesIO()
+    if crop.inside:
+        raise InputError("a detector that was trained with crop.inside cannot be exported; use it from Python")
     with warnings.catch_warnings(action="ignore"):  # the tracing exporter needs no further package, and says it is old
         torch.onnx.export(
             _CropsToScores(state).eval(),
@@ -49,7 +53,8 @@ def as_onnx(state: DetectorState) -> bytes:
             dynamo=False,
         )
     model = onnx.load_from_string(stream.getvalue())
-    backbone = " and DINOv2 by Meta" if state.model.network.views else ""
+    network = state.model.network
+    backbone = f" and {BACKBONES[network.name][1].credit}" if network.views else ""
     facts = {
         "version": VERSION,
         "threshold": state.threshold,

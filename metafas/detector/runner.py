@@ -7,15 +7,15 @@ from functools import lru_cache
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from metafas.errors import InputError
 from metafas.learning.engine.plan import learner_for
 from metafas.learning.step_sizes import task_start
-from metafas.models.backbone import Backbone
+from metafas.models.backbone import quick_backbone
 from metafas.models.model import Model
 from metafas.models.network import Weights, as_inputs, has_bfloat16
-from metafas.settings.training import View
+from metafas.settings.training import NetworkSettings
 
 CPU = torch.device("cpu")
 
@@ -38,14 +38,14 @@ def one_thread() -> Iterator[None]:
 
 
 @lru_cache(2)
-def _backbone(views: tuple[View, ...]) -> Backbone:
+def _backbone(network: NetworkSettings) -> nn.Module:
     """Detectors share it, so that loading or unpickling another is quick."""
-    return Backbone(views).on(CPU, "bfloat16" if has_bfloat16(CPU) else "float32")
+    return quick_backbone(network, CPU, "bfloat16" if has_bfloat16(CPU) else "float32")
 
 
 class Runner:
     def __init__(self, model: Model) -> None:
-        self.backbone = _backbone(model.network.views) if model.network.views else None
+        self.backbone = _backbone(model.network) if model.network.views else None
         self.learner = learner_for(model.network, model.crop.size, CPU)
 
     @torch.no_grad()

@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 
 from metafas.learning.engine.compute import Compute, upload
-from metafas.models.backbone import Backbone
+from metafas.models.backbone import quick_backbone
 from metafas.models.network import as_inputs
 from metafas.records.crops import CROPS, CropRow
 from metafas.runtime.metadata import read_metadata
@@ -25,7 +25,7 @@ def build_features(crops: Path, network: NetworkSettings, compute: Compute, fold
     """Row n is of row n of the crops."""
     read_metadata(crops, "crops")
     rows, batch = range(len(read_table(crops / CROPS, CropRow))), 16 if compute.device.type == "cpu" else 256
-    backbone, pixels = Backbone(network.views).on(compute.device, network.precision), Shards(crops, "pixels", len(rows))
+    backbone, pixels = quick_backbone(network, compute.device, network.precision), Shards(crops, "pixels", len(rows))
 
     @torch.no_grad()
     def features(first: int) -> NDArray[np.float32]:

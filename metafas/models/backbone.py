@@ -1,48 +1,43 @@
 """Meta-learning on a frozen, pre-trained backbone: its features, and the small head that learns from them."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from metafas.models.dinov2 import PATCH, WIDTH, Embedding, Frozen, Layer, pretrained
+from metafas.models import dinov2, siglip
+from metafas.models.dinov2 import DinoV2
 from metafas.models.network import Weights
-from metafas.settings.training import View
+from metafas.models.siglip import SigLip
+from metafas.models.transformer import Frozen, Published
+from metafas.settings.training import NetworkSettings
 
 LENGTH = 8.0  # of a standardised feature vector
 DAMPED = 12  # directions
 STATISTICS = ("body.fixed_centre", "body.fixed_spread", "body.fixed_common")  # the weights of `Standardise`
 
 
-class Backbone(nn.Module):
-    """Crops (N × 3 × S × S) to features (N × F): the class token and mean patch of each layer of each view."""
+BACKBONES: dict[str, tuple[type[DinoV2] | type[SigLip], Published]] = {
+    "dinov2": (DinoV2, dinov2.PUBLISHED),
+    "siglip": (SigLip, siglip.PUBLISHED),
+}
 
-    def __init__(self, views: Sequence[View]) -> None:
-        super().__init__()
-        weights, self.views = pretrained(), views
-        self.embeddings = nn.ModuleList(Embedding(weights, view.size) for view in views)
-        depth = max(layer for view in views for layer in view.layers)
-        self.layers = nn.ModuleList(Layer(weights, f"encoder.layer.{number}.") for number in range(depth))
 
-    def on(self, device: torch.device, precision: str) -> "Backbone":
-        """Itself, set up to run quickly there with its linear layers in this precision. Then it cannot be exported."""
-        for layer in self.to(device).modules():
-            if isinstance(layer, Frozen):
-                layer.pack((self.views[0].size // PATCH) ** 2 + 1, getattr(torch, precision))
-        return self
+def build_backbone(network: NetworkSettings) -> DinoV2 | SigLip:
+    """From crops (N × 3 × S × S) to features (N × F)."""
+    return BACKBONES[network.name][0](network.views)
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        features, side = [], int(pixels.shape[-1])
-        for view, embedding in zip(self.views, self.embeddings, strict=True):
-            rim = (side - view.size * view.shrink) // 2
-            tokens = embedding(functional.avg_pool2d(pixels[..., rim : side - rim, rim : side - rim], view.shrink))
-            for number in range(1, max(view.layers) + 1):
-                tokens = self.layers[number - 1](tokens)
-                if number in view.layers:
-                    normal = functional.layer_norm(tokens, [WIDTH])
-                    features += [normal[:, 0], normal[:, 1:].mean(dim=1)]
-        return torch.cat(features, dim=1)
+
+def quick_backbone(network: NetworkSettings, device: torch.device, precision: str) -> nn.Module:
+    """The same, set up to run quickly there with its linear layers in this precision. It cannot be exported."""
+    backbone = build_backbone(network).to(device)
+    for layer in backbone.modules():
+        if isinstance(layer, Frozen):
+            layer.pack(backbone.tokens, getattr(torch, precision))
+    return backbone
+
+
+def feature_count(network: NetworkSettings) -> int:
+    return BACKBONES[network.name][0].feature_count(network.views)
 
 
 class Standardise(nn.Module):
@@ -52,9 +47,9 @@ class Standardise(nn.Module):
     score, so without them a lesson changes little but what resembles its examples.
     """
 
-    def __init__(self, views: Sequence[View]) -> None:
+    def __init__(self, count: int) -> None:
         super().__init__()
-        self.out_features = count = 2 * WIDTH * sum(len(view.layers) for view in views)
+        self.out_features = count
         self.fixed_centre = nn.Parameter(torch.zeros(count))
         self.fixed_spread = nn.Parameter(torch.ones(count))
         self.fixed_common = nn.Parameter(torch.zeros(DAMPED, count))

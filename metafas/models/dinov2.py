@@ -1,108 +1,66 @@
-"""The first layers of DINOv2 (Oquab et al., 2023; Apache 2.0), frozen, from the model hub or from a folder."""
+"""DINOv2-small (Oquab et al., 2023), frozen: the small backbone."""
 
-import errno
-import hashlib
 import math
-import os
-from pathlib import Path
-from typing import cast
+from collections.abc import Sequence
 
 import torch
-from safetensors.torch import load
 from torch import Tensor, nn
 from torch.nn import functional
 
-from metafas.errors import InputError, refuse_unless_writable
-from metafas.models.network import has_bfloat16
+from metafas.models.network import Weights
+from metafas.models.transformer import Frozen, Layer, Published, after_norm, joined
+from metafas.settings.training import View
 
-NAME, REVISION, FILE = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056", "model.safetensors"
-DIGEST = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-FOLDER_VARIABLE = "METAFAS_BACKBONE"
-WIDTH, HEADS, PATCH = 384, 6, 14
-
-
-def pretrained() -> dict[str, Tensor]:
-    file = Path(folder, FILE) if (folder := os.environ.get(FOLDER_VARIABLE)) else _from_hub()
-    if not file.is_file() or hashlib.sha256(data := file.read_bytes()).hexdigest() != DIGEST:
-        raise InputError(f"{file} is missing, or is not the {FILE} of {NAME}; delete it, or correct {FOLDER_VARIABLE}")
-    return load(data)
+PUBLISHED = Published(
+    "facebook/dinov2-small",
+    "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    88,
+    "3a697b872089933d345fd71087af86e85ff31886cf1e2654763dc1884ef2af27",
+    "DINOv2 by Meta",
+)
+WIDTH, PATCH = 384, 14
 
 
-def _from_hub() -> Path:
-    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+class DinoV2(nn.Module):
+    """Crops (N × 3 × S × S) to features (N × F): the class token and mean patch of each layer of each view."""
 
-    if isinstance(cached := try_to_load_from_cache(NAME, FILE, revision=REVISION), str):
-        return Path(cached)
-    refuse_unless_writable(Path(constants.HF_HUB_CACHE), f"{NAME} (88 MB)", "HF_HOME")
-    try:
-        return Path(hf_hub_download(NAME, FILE, revision=REVISION))
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES):
-            raise InputError(
-                f"{NAME} (88 MB) could not be stored ({error.strerror}); name another folder in HF_HOME"
-            ) from None
-        raise InputError(
-            f"{NAME} (88 MB) could not be downloaded. Without a network, copy its {FILE} from another machine "
-            f"and name that folder in {FOLDER_VARIABLE}"
-        ) from None
-
-
-class Frozen(nn.Module):
-    """A linear layer that does not learn."""
-
-    weight: Tensor
-    bias: Tensor
-
-    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+    def __init__(self, views: Sequence[View]) -> None:
         super().__init__()
-        self.register_buffer("weight", weight)
-        self.register_buffer("bias", bias)
+        weights, self.views, self.tokens = PUBLISHED.weights(), views, (views[0].size // PATCH) ** 2 + 1
+        self.embeddings = nn.ModuleList(Embedding(weights, view.size) for view in views)
+        depth = max(layer for view in views for layer in view.layers)
+        self.layers = nn.ModuleList(_layer(weights, f"encoder.layer.{number}.") for number in range(depth))
 
-    def pack(self, tokens: int, kind: torch.dtype) -> None:
-        """On a processor, lay the weights out for oneDNN, which halves the time of so few tokens."""
-        self.weight = self.weight.to(kind)
-        usable = kind == torch.float32 or has_bfloat16(self.weight.device)
-        if self.weight.is_cpu and torch.backends.mkldnn.is_available() and usable:
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, tokens)
+    @staticmethod
+    def feature_count(views: Sequence[View]) -> int:
+        return 2 * WIDTH * sum(len(view.layers) for view in views)
 
-    def forward(self, tokens: Tensor) -> Tensor:
-        if not self.weight.is_mkldnn:
-            return functional.linear(tokens.to(self.weight.dtype), self.weight).float() + self.bias
-        product = torch.ops.mkldnn._linear_pointwise(
-            tokens.to(self.weight.dtype), self.weight, self.bias, "none", [], ""
-        )
-        return cast(Tensor, product.float())
+    def forward(self, pixels: Tensor) -> Tensor:
+        features, side = [], int(pixels.shape[-1])
+        for view, embedding in zip(self.views, self.embeddings, strict=True):
+            rim = (side - view.size * view.shrink) // 2
+            tokens = embedding(functional.avg_pool2d(pixels[..., rim : side - rim, rim : side - rim], view.shrink))
+            for number in range(1, max(view.layers) + 1):
+                tokens = self.layers[number - 1](tokens)
+                if number in view.layers:
+                    normal = functional.layer_norm(tokens, [WIDTH])
+                    features += [normal[:, 0], normal[:, 1:].mean(dim=1)]
+        return torch.cat(features, dim=1)
 
 
-class Layer(nn.Module):
-    """The norms' scales and the layer scales are folded into the products, and query, key and value are one."""
+def _layer(weights: Weights, prefix: str) -> Layer:
+    def scaled(name: str, layer_scale: str) -> Frozen:
+        (weight, bias), scale = joined(weights, prefix + name), weights[f"{prefix}{layer_scale}.lambda1"]
+        return Frozen(weight * scale[:, None], bias * scale)
 
-    def __init__(self, weights: dict[str, Tensor], prefix: str) -> None:
-        super().__init__()
-
-        def pair(*names: str) -> list[Tensor]:
-            return [torch.cat([weights[f"{prefix}{name}.{part}"] for name in names]) for part in ("weight", "bias")]
-
-        def after_norm(norm: str, *names: str) -> Frozen:
-            (scale, shift), (weight, bias) = pair(norm), pair(*names)
-            return Frozen(weight * scale, bias + weight @ shift)
-
-        def scaled(name: str, layer_scale: str) -> Frozen:
-            (weight, bias), scale = pair(name), weights[f"{prefix}{layer_scale}.lambda1"]
-            return Frozen(weight * scale[:, None], bias * scale)
-
-        self.attend = after_norm("norm1", *(f"attention.attention.{part}" for part in ("query", "key", "value")))
-        self.mix = scaled("attention.output.dense", "layer_scale1")
-        self.widen, self.narrow = after_norm("norm2", "mlp.fc1"), scaled("mlp.fc2", "layer_scale2")
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        projected = self.attend(functional.layer_norm(tokens, [WIDTH], eps=1e-6))
-        query, key, value = projected.unflatten(2, (3, HEADS, WIDTH // HEADS)).permute(2, 0, 3, 1, 4).unbind()
-        tokens = tokens + self.mix(
-            functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
-        )
-        wide = functional.gelu(self.widen(functional.layer_norm(tokens, [WIDTH], eps=1e-6)))
-        return torch.add(tokens, self.narrow(wide))
+    attention = (f"{prefix}attention.attention.{part}" for part in ("query", "key", "value"))
+    return Layer(
+        attend=after_norm(weights, f"{prefix}norm1", *attention),
+        mix=scaled("attention.output.dense", "layer_scale1"),
+        widen=after_norm(weights, f"{prefix}norm2", f"{prefix}mlp.fc1"),
+        narrow=scaled("mlp.fc2", "layer_scale2"),
+        gelu="none",
+    )
 
 
 class Embedding(nn.Module):

@@ -4,7 +4,7 @@ import torch
 from torch import nn
 
 from metafas.models.alexnet import AlexNet
-from metafas.models.backbone import STATISTICS, Standardise
+from metafas.models.backbone import STATISTICS, Standardise, feature_count
 from metafas.models.custom import CustomDepth, custom_body, imported
 from metafas.models.depthnet import DepthNet
 from metafas.models.losses import cross_entropies, depth_losses, squared_errors
@@ -33,7 +33,7 @@ def build_network(settings: NetworkSettings) -> Network:
 
 def _body(settings: NetworkSettings, seed: int) -> nn.Module:
     if settings.views:
-        return Standardise(settings.views)
+        return Standardise(feature_count(settings))
     if not CUSTOM.fullmatch(settings.name):
         return AlexNet(settings.width) if settings.name == "alexnet" else ResNet(settings.name, settings.width)
     with torch.random.fork_rng(devices=[]):

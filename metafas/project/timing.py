@@ -9,7 +9,7 @@ import torch
 from metafas.learning.engine.compute import Compute
 from metafas.learning.engine.learner import Batch
 from metafas.learning.engine.plan import learner_for
-from metafas.models.backbone import Backbone
+from metafas.models.backbone import quick_backbone
 from metafas.models.factory import initial_weights
 from metafas.settings.data import DEPTH_STRIDE
 from metafas.settings.training import NetworkSettings
@@ -72,7 +72,7 @@ def time_network(settings: NetworkSettings, size: int, compute: Compute, *, seco
 @torch.no_grad()
 def time_backbone(network: NetworkSettings, size: int, compute: Compute) -> tuple[float, int]:
     """The seconds and the bytes of one picture's features."""
-    backbone = Backbone(network.views).on(compute.device, network.precision)
+    backbone = quick_backbone(network, compute.device, network.precision)
     pixels = torch.zeros(16, 3, size, size, device=compute.device)
     features, start = backbone(pixels).cpu(), time.perf_counter()
     backbone(pixels).cpu()

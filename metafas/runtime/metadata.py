@@ -7,7 +7,10 @@ from typing import Any
 from metafas.errors import InputError
 
 # A format's version is 1 unless it is named here. Every earlier version is read too.
-VERSIONS = {"model": 2}  # adds network.precision and two_way_threshold, which have defaults
+VERSIONS = {
+    "crops": 2,  # adds crop.inside, which has a default
+    "model": 2,  # adds that too, with network.precision and two_way_threshold, which have defaults
+}
 
 
 def damaged(file: Path) -> InputError:

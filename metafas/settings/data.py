@@ -45,6 +45,7 @@ DEPTH_STRIDE = 8
 class CropSettings(Section):
     size: int = limited(ge=16, le=1024, multiple_of=DEPTH_STRIDE)
     margin: float = limited(ge=1, le=4)
+    inside: bool = False  # shrink and move the window to lie inside the picture, and squeeze it square
 
 
 @dataclass(frozen=True, kw_only=True)

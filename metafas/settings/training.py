@@ -9,8 +9,11 @@ from metafas.settings.section import Section, limited
 # A class or function in the project's own folder, such as custom.networks.Tiny. A colon would need quotes in
 # params.yaml, which `dvc exp run` drops.
 CUSTOM = re.compile(r"custom(\.[A-Za-z_]\w*){2,}")
-BACKBONE = "dinov2"
-_OUTPUTS = {"depthnet": "depth", **dict.fromkeys([BACKBONE, "alexnet", "resnet10", "resnet18", "resnet50"], "features")}
+BACKBONES = ("dinov2", "siglip")
+_OUTPUTS = {
+    "depthnet": "depth",
+    **dict.fromkeys([*BACKBONES, "alexnet", "resnet10", "resnet18", "resnet50"], "features"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,10 +49,12 @@ class NetworkSettings(Section):
             raise ValueError(f"name is {self.name}; choose from {', '.join(_OUTPUTS)}, or write custom.MODULE.NAME")
         elif not self.output:
             raise ValueError("output is missing; say whether the network returns depth or features")
-        if bool(self.views) != (self.name == BACKBONE):
-            raise ValueError(f"views is for {BACKBONE}, which needs at least one")
+        if bool(self.views) != (self.name in BACKBONES):
+            raise ValueError(f"views is for {' and '.join(BACKBONES)}, which need at least one")
+        if self.name == "siglip" and [(view.size, view.shrink) for view in self.views] != [(224, 1)]:
+            raise ValueError("views must be one view, of size 224 and shrink 1, for siglip")
         if self.views and self.loss not in (None, "cross_entropy"):
-            raise ValueError(f"loss is {self.loss}, but {BACKBONE} takes only cross_entropy")
+            raise ValueError(f"loss is {self.loss}, but {self.name} takes only cross_entropy")
         losses = ("contrastive", "mse") if self.predicts_depth else ("cross_entropy",)
         if self.loss is not None and self.loss not in losses and not CUSTOM.fullmatch(self.loss):
             raise ValueError(f"loss is {self.loss}; choose from {', '.join(losses)}, or write custom.MODULE.NAME")

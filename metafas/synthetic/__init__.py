@@ -1,1 +1,1 @@
-"""One simulator of rooms, screens, prints and cameras, for the demo and for the starter's data."""
+"""One simulator of screens, prints and cameras, for the demo and for the starter's data."""

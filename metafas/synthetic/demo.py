@@ -18,13 +18,12 @@ from metafas.faces.squares import Square
 from metafas.runtime.parallel import in_order
 from metafas.runtime.progress import track
 from metafas.settings.data import DemoSettings
-from metafas.synthetic.camera import Camera
+from metafas.synthetic.camera import WIDEST, Camera
 from metafas.synthetic.instruments import presented
-from metafas.synthetic.rooms import lighting, room
-from metafas.synthetic.scenes import FACE, staged
+from metafas.synthetic.scenes import Scene, smooth_noise
 
 KINDS = {"print1": "sheet", "print2": "photo", "replay1": "monitor", "replay2": "phone"}
-FRAME = 224  # pixels a side
+FRAME, STAGE, FACE = 224, 234, 80  # sides in pixels: a frame, the scene that it is cut from, and the face in that
 CAMERA, LIGHT, INSTRUMENT = range(3)  # each has random numbers of its own, so that it is the same in every clip
 
 
@@ -41,6 +40,10 @@ class Portrait(NamedTuple):
             raise InputError(f"the demo needs {self.package}; install metafas with its `demo` extra")
         with Image.open(Path(spec.origin).parent / self.file) as picture:
             return np.array(picture.convert("RGB"))
+
+    def scene(self) -> Scene:
+        pixels = Square(self.x, self.y, self.side).grown(STAGE / FACE).cut(self.load(), STAGE)
+        return Scene.of(pixels, Square(STAGE / 2, STAGE / 2, FACE))
 
 
 # Both are in the public domain: Eileen Collins by NASA, and Grace Hopper by the US Navy.
@@ -70,27 +73,28 @@ def plan(settings: DemoSettings) -> Iterator[Clip]:
 
 
 def write_corpus(settings: DemoSettings, folder: Path, workers: int) -> None:
-    people = [staged(portrait.load(), Square(portrait.x, portrait.y, portrait.side)) for portrait in PORTRAITS]
+    people = [portrait.scene() for portrait in PORTRAITS]
 
     def write(clip: Clip) -> None:
         file = folder / clip.folder / f"{clip.camera}_{clip.session}_{clip.subject:02}_{clip.access}.avi"
         file.parent.mkdir(exist_ok=True)
-        _write_video(_record(clip, people[clip.subject % len(people)], settings), file)
+        _write_video(_record(clip, people, settings), file)
 
     clips = list(plan(settings))
     list(track(in_order(write, clips, workers), "synthetic demo", len(clips)))
 
 
-def _record(clip: Clip, person: Pixels, settings: DemoSettings) -> list[bytes]:
+def _record(clip: Clip, people: list[Scene], settings: DemoSettings) -> list[bytes]:
     """The frames, as JPEG files."""
     generator = np.random.default_rng([settings.seed, clip.camera, clip.session, clip.subject, clip.access])
-    scene = np.divide(person[:, :: generator.choice([1, -1])], 255, dtype=np.float32)
+    person, holder = (people[(clip.subject + step) % len(people)] for step in (0, 1))
+    scene = person._replace(image=np.ascontiguousarray(person.image[:, :: generator.choice([1, -1])]))
     if instrument := oulu_npu.INSTRUMENTS[str(clip.access)]:
-        make = np.random.default_rng([INSTRUMENT, clip.access])
-        scene = presented(scene, KINDS[instrument], room([], generator), generator, make)
-    scene = scene * lighting(np.random.default_rng([LIGHT, clip.session]))
-    camera = replace(Camera.drawn(np.random.default_rng([CAMERA, clip.camera])), face=FACE, reach=FRAME / FACE)
-    return [camera.film(scene, generator) for _ in range(settings.frames)]
+        scene = presented(scene, KINDS[instrument], holder, generator, np.random.default_rng([INSTRUMENT, clip.access]))
+    light = 1 + 0.15 * smooth_noise(scene.image, 4, np.random.default_rng([LIGHT, clip.session]))
+    scene = scene._replace(image=np.asarray(scene.image * light, np.float32))
+    camera = replace(Camera.drawn(np.random.default_rng([CAMERA, clip.camera])), framing=WIDEST)
+    return [camera.film(scene, generator)[0] for _ in range(settings.frames)]
 
 
 def _write_video(frames: list[bytes], file: Path) -> None:

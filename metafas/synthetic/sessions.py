@@ -1,20 +1,19 @@
 """Write a dataset of sessions. In each, one camera in one room sees a live person and then an attack."""
 
 import io
-from collections.abc import Iterator
-from itertools import chain
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.random import Generator
-from PIL import Image
 
 from metafas.datasets.catalogue import read_dataset
 from metafas.errors import InputError, refuse_unless_new, user_path
-from metafas.faces.decode import read_frames
-from metafas.faces.find import FaceFinder
+from metafas.faces.decode import Media, read_frames
+from metafas.faces.find import FaceFinder, why_unusable
 from metafas.faces.model_files import face_models
 from metafas.faces.recording import Pixels, UnreadableError
 from metafas.faces.squares import Square
@@ -28,123 +27,122 @@ from metafas.runtime.tables import write_csv
 from metafas.settings.machine import Machine
 from metafas.synthetic.camera import Camera
 from metafas.synthetic.instruments import KINDS, presented
-from metafas.synthetic.rooms import in_another_room, lighting, painted_walls, room
-from metafas.synthetic.scenes import Scene, staged
+from metafas.synthetic.scenes import Scene
 
 FRAMES = 4  # of each class in a session: two for support, two for queries
-REAL_SHARE = 0.3  # of the sessions, which show real attacks if there are any
-REAL_ODDS = 3  # a source with real attacks gets so many times the sessions
-STRANGER_SHARE = 0.5  # of the sessions with a simulated attack, in which it shows other people
-TEST_SHARE, TRIES = 0.05, 3
+REAL_SHARE = 0.25  # of the sessions, which show real attacks if there are any
+STRANGER_SHARE = 0.7  # of the sessions with a simulated attack, in which it shows other people
+TEST_SHARE, TRIES = 0.05, 6
+LARGEST_FACE = 130  # pixels; larger ones are scaled down, as a crop would scale them
 
 
 class Photo(NamedTuple):
     entry: Entry
-    scene: Pixels
-    view: Pixels | None  # a part of the room, beside the face
+    file: Path
+    face: Square
+
+    def scene(self, mirror: bool) -> Scene:
+        scene = Scene.of(_first_frame(self.file), self.face, mirror=mirror).around_face(3, 3, 3, 3)
+        return scene.scaled(min(1, LARGEST_FACE / self.face.side))
 
 
-def simulate(source: str | Path, folder: str | Path, sessions: int = 1000, seed: int = 0) -> Path:
+class Frame(NamedTuple):
+    label: str
+    attack_type: str
+    jpeg: bytes
+
+
+def simulate(
+    source: str | os.PathLike[str], folder: str | os.PathLike[str], sessions: int = 1000, seed: int = 0
+) -> Path:
     """Make `folder` a dataset of simulated sessions, from the pictures in the `folder` dataset at `source`."""
     root, target = user_path(source), user_path(folder)
     refuse_unless_new(target)
     entries, find, cores = read_dataset("folder", root).entries, FaceFinder(face_models()), Machine().cores
     cv2.setNumThreads(1)
-    base = base_of(root)
-    read = track(in_order(lambda entry: _source(base, entry, find), entries, cores), "read", len(entries))
-    sources = list(filter(None, read))
-    domains = grouped(
-        (picture for picture in sources if picture.entry.label == LIVE), lambda picture: picture.entry.domain
-    )
-    if not domains:
-        raise InputError(f"{root} has no live picture with a face")
-    attacks = grouped(
-        (picture for picture in sources if picture.entry.label == ATTACK), lambda picture: picture.entry.domain
-    )
-    views = [picture.view for lives in domains.values() for picture in lives if picture.view is not None]
-    # A source of many people gets more sessions than one of a single recording, though not in proportion.
-    odds = np.array([len({picture.entry.subject for picture in lives}) for lives in domains.values()]) ** 0.25
-    odds *= [REAL_ODDS if domain in attacks else 1 for domain in domains]
-    people = list(
-        grouped(chain(*domains.values()), lambda picture: (picture.entry.domain, picture.entry.subject)).values()
-    )
-
-    shown = list(chain(*attacks.values()))
+    read = in_order(lambda entry: _photo(base_of(root) / entry.path, entry, find), entries, cores)
+    by_label = grouped(filter(None, track(read, "read", len(entries))), lambda photo: photo.entry.label)
+    if LIVE not in by_label:
+        raise InputError(f"{root} has no live picture with an upright face")
+    domains = list(grouped(by_label[LIVE], lambda photo: photo.entry.domain).values())
+    # A large source gets more sessions than a small one, though not in proportion.
+    odds = np.sqrt([len(lives) for lives in domains])
 
     def record(number: int) -> list[tuple[str, ...]]:
-        for attempt in range(TRIES):
-            generator = np.random.default_rng([seed, number, attempt])
-            domain = list(domains)[generator.choice(len(odds), p=odds / odds.sum())]
-            camera, frames = Camera.drawn(generator), []
-            for label, kind, scene in _scenes(domains[domain], attacks.get(domain, shown), people, views, generator):
-                frames.append((label, kind, camera.film(scene, generator)))
-                if not find(np.asarray(Image.open(io.BytesIO(frames[-1][2])))):
-                    break
-            else:
-                name = f"{'test' if number < TEST_SHARE * sessions else 'train'}/{number:05}"
-                return [_save(target, name, index, *frame) for index, frame in enumerate(frames)]
-        return []
+        generator = np.random.default_rng([seed, number])
+        lives = domains[generator.choice(len(domains), p=odds / odds.sum())]
+        frames = list(_session(lives, by_label[LIVE], by_label.get(ATTACK, []), find, generator))
+        if len(frames) < 2 * FRAMES:
+            return []
+        subset = "test" if number < TEST_SHARE * sessions else "train"
+        return [_save(target, f"{subset}/{number:05}", index, frame, lives[0]) for index, frame in enumerate(frames)]
 
     rows = [row for session in track(in_order(record, range(sessions), cores), "simulate", sessions) for row in session]
-    write_csv(table := io.StringIO(), ("path", "label", "attack_type", "subject", "video", "domain"), rows)
+    write_csv(table := io.StringIO(), ("path", "label", "attack_type", "subject", "video", "domain", "source"), rows)
     with atomic_file(target / "manifest.csv") as stream:
         stream.write(table.getvalue().encode())
     say(f"{len(rows):,} pictures. Their subjects are sessions, which share the people of {root}.")
     return target
 
 
-def _source(base: Path, entry: Entry, find: FaceFinder) -> Photo | None:
+def _first_frame(file: Media) -> Pixels:
+    return next(read_frames(file, "first:1"))[1]
+
+
+def _photo(file: Path, entry: Entry, find: FaceFinder) -> Photo | None:
     try:
-        _, picture = next(read_frames(base / entry.path, "first:1"))
+        face = find(picture := _first_frame(file))
     except UnreadableError:
         return None
-    if not (face := find(picture)):
-        return None
-    height, width = picture.shape[:2]
-    side = max(face.box.x, width - face.box.x) - face.box.side
-    beside = Square(side / 2 if face.box.x > width / 2 else width - side / 2, min(side, height) / 2, min(side, height))
-    view = beside.cut(picture, 144) if beside.side > height / 4 else None
-    return Photo(entry, staged(picture, face.box), view)
+    return Photo(entry, file, face.box) if face and not face.box.angle and not why_unusable(face, picture) else None
 
 
-def _scenes(
-    lives: list[Photo], attacks: list[Photo], people: list[list[Photo]], views: list[Pixels], generator: Generator
-) -> Iterator[tuple[str, str, Scene]]:
-    """Each frame's label, attack type and scene. A simulated attack shows the session's own person, or another."""
-    mirror, behind, paint = generator.choice([1, -1]), room(views, generator), painted_walls(generator)
+def _session(
+    lives: Sequence[Photo], everyone: Sequence[Photo], attacks: Sequence[Photo], find: FaceFinder, generator: Generator
+) -> Iterator[Frame]:
+    """It ends early if this camera cannot show a face."""
 
-    def scene(sources: list[Photo]) -> Scene:
-        return np.divide(sources[generator.integers(len(sources))].scene[:, ::mirror], 255, dtype=np.float32)
+    def one_of(photos: Sequence[Photo]) -> Photo:
+        return photos[int(generator.integers(len(photos)))]
 
-    subject = lives[generator.integers(len(lives))].entry.subject
-    person, light = (
-        [picture for picture in lives if picture.entry.subject == subject],
-        lighting(generator),
-    )
+    def near(photos: Sequence[Photo], first: int) -> Photo:
+        """Pictures that are next to each other by name are mostly of one recording."""
+        return photos[(first + int(generator.integers(2 * FRAMES))) % len(photos)]
 
-    def live() -> Scene:
-        return in_another_room(scene(person), behind, generator) * paint
+    camera, mirror = Camera.drawn(generator), generator.random() < 0.5
+    start, attack_start = (int(generator.integers(max(1, len(photos)))) for photos in (lives, attacks))
+    real, strangers = bool(attacks) and generator.random() < REAL_SHARE, generator.random() < STRANGER_SHARE
+    kind = str(generator.choice(list(KINDS), p=[each.share for each in KINDS.values()]))
+    model = int(generator.integers(2**32))  # of screen or printer
 
-    for _ in range(FRAMES):
-        yield LIVE, "", live() * light
-    real, kind = (
-        attacks and generator.random() < REAL_SHARE,
-        str(generator.choice(list(KINDS), p=[kind.share for kind in KINDS.values()])),
-    )
-    if real:
-        kind = attacks[generator.integers(len(attacks))].entry.attack_type
-    strangers = generator.random() < STRANGER_SHARE
-    for _ in range(FRAMES):
-        if real:
-            yield ATTACK, kind, scene([picture for picture in attacks if picture.entry.attack_type == kind]) * light
-            continue
-        photo = scene(people[generator.integers(len(people))] if strangers else person)
-        photo = photo if generator.random() < 0.3 else in_another_room(photo, room(views, generator), generator)
-        holder = live() if kind == "cut-out" or generator.random() < 0.6 else behind
-        yield ATTACK, f"simulated {kind}", presented(photo, kind, holder, generator) * light
+    def scene_of(label: str) -> Scene:
+        if label == ATTACK and real:
+            return near(attacks, attack_start).scene(mirror)
+        live = near(lives, start).scene(mirror)
+        if label == LIVE:
+            return live
+        photo = one_of(everyone if strangers else lives).scene(mirror)
+        return presented(photo, kind, live, generator, np.random.default_rng(model))
+
+    attack_type = attacks[attack_start].entry.attack_type if real else f"simulated {kind}"
+    for label in [LIVE] * FRAMES + [ATTACK] * FRAMES:
+        for _ in range(TRIES):
+            scene = scene_of(label)
+            jpeg, face = camera.film(scene, generator)
+            if _is_main_face(face, jpeg, find):
+                yield Frame(label, attack_type if label == ATTACK else "", jpeg)
+                break
+        else:
+            return
 
 
-def _save(target: Path, session: str, index: int, label: str, kind: str, frame: bytes) -> tuple[str, ...]:
+def _is_main_face(wanted: Square, jpeg: bytes, find: FaceFinder) -> bool:
+    """Whether cropping will take this face, and not that of whoever holds it up."""
+    found = find(_first_frame(jpeg))
+    return bool(found and np.hypot(found.box.x - wanted.x, found.box.y - wanted.y) < wanted.side / 3)
+
+
+def _save(target: Path, session: str, index: int, frame: Frame, origin: Photo) -> tuple[str, ...]:
     (file := target / session / f"{index}.jpg").parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(frame)
-    return f"{session}/{index}.jpg", label, kind, session, str(index), session
+    file.write_bytes(frame.jpeg)
+    return f"{session}/{index}.jpg", frame.label, frame.attack_type, session, str(index), session, origin.entry.domain

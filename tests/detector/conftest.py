@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 
 import metafas
+from metafas.faces.squares import Square
 from metafas.synthetic.instruments import presented
-from metafas.synthetic.rooms import room
-from metafas.synthetic.scenes import staged
+from metafas.synthetic.scenes import Scene
 
 
 @pytest.fixture(scope="session")
@@ -18,11 +18,13 @@ def frames(portraits, find):
     """Two people, each live, on a phone, and with two marks that stand for attacks which nothing has seen."""
     made = {}
     for person, portrait in enumerate(portraits):
-        live, generator = staged(portrait, find(portrait).box), np.random.default_rng(person)
-        phone = presented(np.float32(live / 255), "phone", room([], generator), generator)
+        live, generator = find(portrait).box.grown(3.6).cut(portrait, 288), np.random.default_rng(person)
+        scene = Scene.of(live, Square(144, 144, 80))
+        wall = scene._replace(image=np.full_like(scene.image, 0.6))
+        phone, face = presented(scene, "phone", wall, generator)
         made[person] = {
             "live": live,
-            "phone": np.uint8(255 * phone.clip(0, 1)),
+            "phone": face.grown(3.6).cut(np.uint8(255 * phone.clip(0, 1)), 288),
             "band": live.copy(),
             "dots": live.copy(),
         }

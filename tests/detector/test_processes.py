@@ -8,7 +8,7 @@ import sys
 import pytest
 import torch
 
-from metafas.models.dinov2 import Frozen
+from metafas.models.transformer import Frozen
 
 pytestmark = pytest.mark.xdist_group("detector")
 FORKING = """

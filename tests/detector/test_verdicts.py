@@ -126,8 +126,8 @@ def test_half_a_face_at_the_edge_does_not_count_and_alone_must_be_taken_again(de
 
 def test_a_lesson_counts_the_errors_that_score_makes(starter, frames):
     """The starter takes this small second face for an attack, so these live examples stay rejected."""
-    pictures = moving(beside(frames[0]["live"], frames[1]["phone"], 260), 2)
-    taught = starter.adapt(live=pictures, attack=frames[1]["phone"], channels="rgb")
+    pictures = moving(beside(frames[0]["live"], frames[0]["phone"], 260), 2)
+    taught = starter.adapt(live=pictures, attack=frames[0]["phone"], channels="rgb")
     rejected = sum(not result for result in taught.score_all(pictures, channels="rgb"))
     assert rejected == taught.provenance[-1]["still_wrong"] == 2
 

@@ -2,17 +2,17 @@ import pytest
 import torch
 
 from metafas.errors import InputError
-from metafas.models.backbone import Backbone
-from metafas.settings.training import View
+from metafas.models.backbone import build_backbone, quick_backbone
+from metafas.settings.training import NetworkSettings, View
 
-VIEWS = (View(size=84, shrink=1, layers=(3, 6, 9)),)
+DINOV2 = NetworkSettings(name="dinov2", views=(View(size=84, shrink=1, layers=(3, 6, 9)),))
 
 
 def test_the_backbone_gives_what_the_transformers_library_does():
     pixels = torch.linspace(-1, 1, 3 * 84 * 84).mul(40).sin().view(1, 3, 84, 84)
     expected = [-0.008944, -0.053034, -0.369198, 0.848998, 0.035990, -1.199703]  # from its Dinov2Model, version 5.27
-    exact, reduced = (Backbone(VIEWS).on(torch.device("cpu"), precision) for precision in ("float32", "bfloat16"))
-    for backbone, tolerance in ((Backbone(VIEWS), 1e-4), (exact, 1e-4), (reduced, 0.03)):
+    exact, reduced = (quick_backbone(DINOV2, torch.device("cpu"), precision) for precision in ("float32", "bfloat16"))
+    for backbone, tolerance in ((build_backbone(DINOV2), 1e-4), (exact, 1e-4), (reduced, 0.03)):
         assert backbone(pixels)[0, ::384].tolist() == pytest.approx(expected, abs=tolerance)
 
 
@@ -20,4 +20,20 @@ def test_other_weights_are_refused(tmp_path, monkeypatch):
     (tmp_path / "model.safetensors").write_text("half a download")
     monkeypatch.setenv("METAFAS_BACKBONE", str(tmp_path))
     with pytest.raises(InputError, match=r"is not the model\.safetensors of facebook/dinov2-small"):
-        Backbone(VIEWS)
+        build_backbone(DINOV2)
+
+
+@pytest.mark.slow  # it downloads 813 MB
+def test_the_large_backbone_gives_what_the_transformers_library_does():
+    network = NetworkSettings(name="siglip", views=(View(size=224, shrink=1, layers=(5,)),))
+    pixels = torch.linspace(-1, 1, 3 * 224 * 224).mul(40).sin().view(1, 3, 224, 224)
+    expected = [
+        -0.023973,
+        1.123251,
+        0.291351,
+        0.023149,
+        0.739849,
+        -0.569654,
+    ]  # from its SiglipVisionModel, version 5.27
+    for backbone in (build_backbone(network), quick_backbone(network, torch.device("cpu"), "float32")):
+        assert backbone(pixels)[0, 768::128].tolist() == pytest.approx(expected, abs=1e-4)

@@ -1,0 +1,135 @@
+"""What the frozen backbones share: their download from the model hub, and the layers of a vision transformer."""
+
+import errno
+import hashlib
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple, cast
+
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor, nn
+from torch.nn import functional
+
+from metafas.errors import InputError, refuse_unless_writable
+from metafas.models.network import Weights, has_bfloat16
+
+FILE, FOLDER_VARIABLE = "model.safetensors", "METAFAS_BACKBONE"
+
+
+class Published(NamedTuple):
+    name: str  # on the model hub
+    revision: str
+    megabytes: int
+    checksum: str  # of the tensors that are used
+    credit: str
+
+    def weights(self, prefix: str = "") -> Weights:
+        """Those whose names start so. They are mapped from the file, and read only as they are used."""
+        file = self._in_users_folder() or self._from_hub()
+        try:
+            with safe_open(file, "pt") as stored:
+                weights = {name: stored.get_tensor(name) for name in sorted(stored.keys()) if name.startswith(prefix)}
+        except (OSError, SafetensorError):
+            weights = {}
+        if _checksum(weights) != self.checksum:
+            raise InputError(
+                f"{file} is missing, or is not the {FILE} of {self.name}; delete it, or correct {FOLDER_VARIABLE}"
+            )
+        return {name.removeprefix(prefix): weight for name, weight in weights.items()}
+
+    def _in_users_folder(self) -> Path | None:
+        """The folder holds this one's file, or a subfolder for each backbone."""
+        if not (folder := os.environ.get(FOLDER_VARIABLE)):
+            return None
+        subfolder = Path(folder, self.name.partition("/")[2], FILE)
+        return subfolder if subfolder.parent.is_dir() else Path(folder, FILE)
+
+    def _from_hub(self) -> Path:
+        from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+
+        if isinstance(cached := try_to_load_from_cache(self.name, FILE, revision=self.revision), str):
+            return Path(cached)
+        title = f"{self.name} ({self.megabytes} MB)"
+        refuse_unless_writable(Path(constants.HF_HUB_CACHE), title, "HF_HOME")
+        print(f"Downloading {title} into {constants.HF_HUB_CACHE}. This happens once.", file=sys.stderr)
+        try:
+            return Path(hf_hub_download(self.name, FILE, revision=self.revision))
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES):
+                raise InputError(
+                    f"{title} could not be stored ({error.strerror}); name another folder in HF_HOME"
+                ) from None
+            raise InputError(
+                f"{title} could not be downloaded. Without a network, copy its {FILE} from another machine into a "
+                f"folder named {self.name.partition('/')[2]}, and name the folder above that in {FOLDER_VARIABLE}"
+            ) from None
+
+
+def _checksum(weights: Weights) -> str:
+    digest = hashlib.sha256()
+    for name, weight in weights.items():
+        digest.update(name.encode())
+        digest.update(weight.numpy().data)
+    return digest.hexdigest()
+
+
+class Frozen(nn.Module):
+    """A linear layer that does not learn."""
+
+    weight: Tensor
+    bias: Tensor
+
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("weight", weight)
+        self.register_buffer("bias", bias)
+
+    def pack(self, tokens: int, kind: torch.dtype) -> None:
+        """On a processor, lay the weights out for oneDNN, which halves the time of so few tokens."""
+        self.weight = self.weight.to(kind)
+        usable = kind == torch.float32 or has_bfloat16(self.weight.device)
+        if self.weight.is_cpu and torch.backends.mkldnn.is_available() and usable:
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, tokens)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        if not self.weight.is_mkldnn:
+            return functional.linear(tokens.to(self.weight.dtype), self.weight).float() + self.bias
+        product = torch.ops.mkldnn._linear_pointwise(
+            tokens.to(self.weight.dtype), self.weight, self.bias, "none", [], ""
+        )
+        return cast(Tensor, product.float())
+
+
+def joined(weights: Weights, *names: str) -> tuple[Tensor, Tensor]:
+    """The weight and the bias of these layers, side by side."""
+    weight, bias = (torch.cat([weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
+    return weight, bias
+
+
+def after_norm(weights: Weights, norm: str, *names: str) -> Frozen:
+    """Linear layers as one, with the scale and shift of the norm before them folded in."""
+    (scale, shift), (weight, bias) = joined(weights, norm), joined(weights, *names)
+    return Frozen(weight * scale, bias + weight @ shift)
+
+
+def normalised(tokens: Tensor) -> Tensor:
+    return functional.layer_norm(tokens, [int(tokens.shape[-1])], eps=1e-6)
+
+
+class Layer(nn.Module):
+    """Attention and then a two-layer perceptron. `attend` gives the query, key and value at once."""
+
+    HEAD_WIDTH = 64
+
+    def __init__(self, attend: Frozen, mix: Frozen, widen: Frozen, narrow: Frozen, gelu: str) -> None:
+        super().__init__()
+        self.attend, self.mix, self.widen, self.narrow, self.gelu = attend, mix, widen, narrow, gelu
+        self.heads = len(mix.bias) // self.HEAD_WIDTH
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        projected = self.attend(normalised(tokens)).unflatten(2, (3, self.heads, self.HEAD_WIDTH))
+        attended = functional.scaled_dot_product_attention(*projected.permute(2, 0, 3, 1, 4).unbind())
+        tokens = tokens + self.mix(attended.transpose(1, 2).flatten(2))
+        return torch.add(tokens, self.narrow(functional.gelu(self.widen(normalised(tokens)), approximate=self.gelu)))

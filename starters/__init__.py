@@ -1,0 +1,1 @@
+"""How the starters are made: `python -m starters`."""

@@ -1,0 +1,7 @@
+"""python -m starters REPOSITORIES FOLDER: gather the licensed pictures, as a dataset for `metafas simulate`."""
+
+import typer
+
+from starters.sources import gather
+
+typer.run(gather)
