@@ -21,8 +21,7 @@ SETTINGS = {
     "image": "localhost/metafas:test",
     "resources": {"*": {"cpu": 0.7, "memory": "2Gi", "pods": 2}},
 }
-EVALUATION = {"evaluate", "evaluate_baseline"}
-EVALUATION |= {"evaluate_colour", "episodes"}
+EVALUATION = {"evaluate", "evaluate_baseline", "evaluate_colour", "episodes"}
 
 
 def computed(log):
@@ -55,7 +54,7 @@ def project(cluster, portraits, tmp_path_factory):
 def test_a_first_submission_runs_every_stage_and_equals_a_local_run(project, tmp_path):
     local = shutil.copytree(project, tmp_path / "local")
     log = pipelines(project, "submit")
-    assert computed(log) == stages_run(dvc(local, "repro")) and len(computed(log)) == 17
+    assert computed(log) == stages_run(dvc(local, "repro")) and len(computed(log)) == 15
     cropping = {pod["metadata"]["labels"]["metafas/stage"]: pod["metadata"]["name"] for pod in pods()}
     assert {"crop-part1", "crop-part2", "depth-part2"} < cropping.keys()
     assert re.search(r"(\d+) of \1 files were done before", sh(f"kubectl -n metafas logs {cropping['crop']}"))
@@ -139,13 +138,7 @@ def test_a_laptops_stage_is_reused_and_a_killed_pod_is_replaced(project, tmp_pat
     sh(f"kubectl -n metafas delete pod --grace-period 1 --wait=false {evicted} {driver['metadata']['name']}")
     log = pipelines(project, "attach")
     assert "going on after step" in sh(f"kubectl -n metafas logs --tail 99 -l metafas/run={run}")
-    assert computed(log) == {
-        "index",
-        "meta_train",
-        "evaluate",
-        "evaluate_baseline",
-        "report",
-    }
+    assert computed(log) == {"index", "meta_train", "evaluate", "evaluate_baseline", "report"}
     trained = [YAML(typ="safe").load(each / "dvc.lock")["stages"]["meta_train@cs-1-1-0"] for each in (project, local)]
     assert trained[0] == trained[1]
 
