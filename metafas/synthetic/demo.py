@@ -24,6 +24,7 @@ from metafas.synthetic.scenes import Scene, smooth_noise
 
 KINDS = {"print1": "sheet", "print2": "photo", "replay1": "monitor", "replay2": "phone"}
 FRAME, STAGE, FACE = 224, 234, 80  # sides in pixels: a frame, the scene that it is cut from, and the face in that
+EXPOSURE = (0.3, 0.6)  # each camera keeps the face's mean level in this range, so that the face can be found
 CAMERA, LIGHT, INSTRUMENT = range(3)  # each has random numbers of its own, so that it is the same in every clip
 
 
@@ -94,6 +95,8 @@ def _record(clip: Clip, people: list[Scene], settings: DemoSettings) -> list[byt
     light = 1 + 0.15 * smooth_noise(scene.image, 4, np.random.default_rng([LIGHT, clip.session]))
     scene = scene._replace(image=np.asarray(scene.image * light, np.float32))
     camera = replace(Camera.drawn(np.random.default_rng([CAMERA, clip.camera])), framing=WIDEST)
+    brightness = scene.around_face(0.4, 0.4, 0.4, 0.4).image.mean() * np.mean(camera.gains)
+    camera = replace(camera, gains=tuple(np.multiply(camera.gains, brightness.clip(*EXPOSURE) / brightness)))
     return [camera.film(scene, generator)[0] for _ in range(settings.frames)]
 
 

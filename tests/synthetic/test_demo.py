@@ -4,6 +4,7 @@ import metafas
 from metafas.settings.data import DemoSettings
 from metafas.splits import demo
 from metafas.synthetic.demo import write_corpus
+from tests.projects import dvc
 
 SETTINGS = DemoSettings(seed=0, cameras=1, sessions=1, frames=2)
 
@@ -28,3 +29,8 @@ def test_the_test_set_has_new_instruments_and_a_new_camera(tmp_path):
     assert {e.instrument for e in tested} == {"", "print2", "replay2"}
     assert {e.instrument for e in known} == {"", "print1", "replay1"}
     assert not {e.camera for e in tested} & {e.camera for e in known}
+
+
+def test_the_demo_at_its_default_size_is_fit_to_train_on(tmp_path):
+    dvc(project := metafas.init(tmp_path / "project"), "repro", "check")
+    assert len((project / "outputs/crop/skipped.csv").read_text().splitlines()) < 15  # of about 1,400 frames
