@@ -23,7 +23,23 @@ _CROSS_SOURCE = flat(
         "split": {"cameras": 120},
         "compare": {"seeds": [0, 1, 2]},
         "episode": {"same_domain": True},
-        "evaluate": {"tasks": 100, "validation_tasks": 40},
+        "pretrain": {"dr": {"steps": 1600}, "cs": {"steps": 1600}},
+        "meta_train": {
+            "dr": {
+                "tasks": 800,
+                "inner_steps": 3,
+                "outer_rate": 5e-4,
+                "step_size": "meta_sgd",
+                "mixed_shots": [1, 1, 5],
+            },
+            "cs": {"mixed_shots": [1, 5]},
+        },
+        "evaluate": {
+            "tasks": 100,
+            "validation_tasks": 40,
+            "inner_steps": 10,
+            "fine_tune_rates": [0.001, 0.004, 0.016, 0.064],
+        },
     }
 )
 
