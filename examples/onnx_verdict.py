@@ -6,10 +6,13 @@ tries turned views, has a second model confirm each face, and is wary of dark, b
 
 import base64
 import json
+import os
 import sys
 
 import cv2
 import numpy as np
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # by default, ONNX Runtime reports to Microsoft
 import onnxruntime
 
 session = onnxruntime.InferenceSession(sys.argv[1])

@@ -10,8 +10,9 @@ import typer
 
 import metafas
 from metafas.detector import stored
+from metafas.detector.crop_model import STARTERS
 from metafas.detector.from_pipeline import from_pipeline
-from metafas.detector.remembered import as_rows
+from metafas.detector.seen import as_rows
 from metafas.errors import plain_errors
 from metafas.runtime.outputs import atomic_file
 from metafas.runtime.progress import say
@@ -39,7 +40,7 @@ def main(
         metafas.init(project, {"folder": sessions})
     shutil.copyfile(PARAMS, project / "params.yaml")
     subprocess.run(["dvc", "repro"], cwd=project, check=True)
-    for name, file in stored.STARTERS.items():
+    for name, file in STARTERS.items():
         state = from_pipeline(project / f"outputs/meta_train/{name}-1shot-fold1-seed0")
         # Nobody will check a starter on simulated sessions, so it need not recognise them.
         state = replace(state, thumbnails=dict.fromkeys(state.thumbnails, as_rows([])))

@@ -15,9 +15,11 @@ from metafas.faces.model_files import face_models
 from metafas.learning.engine.compute import Compute
 from metafas.synthetic.demo import PORTRAITS
 
-# Stages run whichever `python` is on the PATH, and DVC must not call home.
+pytest_plugins = ["tests.detectors"]
+
+# Stages run whichever `python` is on the PATH, and neither DVC nor ONNX Runtime may call home.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-os.environ["DVC_NO_ANALYTICS"] = "1"
+os.environ["DVC_NO_ANALYTICS"] = os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Tests run side by side, and threads that wait for a busy core are very slow.
 torch.set_num_threads(1)
 

@@ -288,5 +288,5 @@ def test_a_users_folder_ends_in_a_detector_that_is_set_beside_the_starter(tmp_pa
         taught.save(tmp_path / method), taught.export(tmp_path / f"{method}.onnx")
         crops = np.load(outputs / "crop/pixels-00000.npy")[:3]
         (exported,) = onnxruntime.InferenceSession(tmp_path / f"{method}.onnx").run(None, {"crops": crops})
-        runner, weights = taught._runner, metafas.load(tmp_path / method)._state.model.weights
+        runner, weights = taught.scorer.model.runner, metafas.load(tmp_path / method)._state.model.weights
         assert exported == pytest.approx(runner.scores(weights, runner.inputs(list(crops))), abs=0.03)

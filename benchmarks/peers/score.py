@@ -10,6 +10,7 @@ import torch
 
 from benchmarks.peers.faces import Box, Faces, Picture
 from metafas.detector import stored
+from metafas.detector.crop_model import STARTERS
 from metafas.faces.model_files import face_models
 from metafas.learning.step_sizes import without_step_sizes
 from metafas.models.backbone import build_backbone
@@ -26,7 +27,7 @@ def cut_inside(picture: Picture, box: Box, size: int) -> Picture:
 
 class Scorer:
     def __init__(self, name: str) -> None:
-        self._model, self._faces = stored.read(stored.STARTERS[name]).model, Faces(face_models())
+        self._model, self._faces = stored.read(STARTERS[name]).model, Faces(face_models())
         self._backbone, self._head = build_backbone(self._model.network), build_network(self._model.network)
         self._head.load_state_dict(without_step_sizes(self._model.weights), strict=False)  # it has no examples
 

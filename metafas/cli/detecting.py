@@ -1,8 +1,8 @@
 """The commands that make and use a detector."""
 
 import json
-import re
 import sys
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -10,12 +10,16 @@ import typer
 
 import metafas
 from metafas.cli import text
-from metafas.errors import InputError
 
 DetectorOption = Annotated[
     str | None,
-    typer.Option("--detector", metavar="DETECTOR", help="A detector's file, or `fast`. Default: the starter."),
+    typer.Option(
+        "--detector", metavar="DETECTOR", help="A detector's file, its export, or `fast`. Default: the starter."
+    ),
 ]
+DetectorArgument = Annotated[str, typer.Argument(metavar="DETECTOR", help="A detector's file, `starter` or `fast`.")]
+Labelled = Annotated[str, typer.Argument(metavar="FOLDER", help="With live/ and attack/, or a manifest.")]
+Out = Annotated[str, typer.Option(metavar="DETECTOR", help="The file to write.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 Guard = Annotated[
     str | None, typer.Option(metavar="FOLDER", help="Labelled files, to look for harm and meet a target.")
@@ -24,6 +28,7 @@ MaxApcer = Annotated[float | None, typer.Option(metavar="PERCENT", help="Accept 
 MaxBpcer = Annotated[float | None, typer.Option(metavar="PERCENT", help="Or reject at most so many live faces.")]
 DefaultThreshold = Annotated[bool, typer.Option("--default-threshold", help="Drop the target that a lesson set.")]
 COLUMNS = ("path", "verdict", "score", "faces", "x", "y", "width", "height", "reason", "face_verdicts")
+JUDGE = ("detector", "threshold")
 
 
 class Table(StrEnum):
@@ -44,34 +49,45 @@ def score_command(
 
     The exit status is 0 if every file is live, 1 if any is not, and 2 on an error.
     """
-    from metafas.runtime.tables import write_csv
-
-    if box is not None and not re.fullmatch(r"-?\d+(, *-?\d+){3}", box):
-        raise InputError(f"--box takes four whole numbers, such as 200,100,160,160, and not {box!r}")
-    area = [int(number) for number in box.split(",")] if box else None
+    area = None if box is None else metafas.Box.parse(box)
     results = metafas.load(detector).score_all(paths, box=area, pictures=pictures)
-    records = (result.as_dict() for result in results)
-    if style is Table.JSON:
-        print(json.dumps(list(records), indent=2))
-    elif style is Table.CSV:
-        write_csv(sys.stdout, COLUMNS, map(_row, records))
-    else:
-        rounded = (each if each["score"] is None else each | {"score": f"{each['score']:.3f}"} for each in records)
-        print(text.columns(COLUMNS, list(map(_row, rounded))))
-    sys.stdout.flush()
+    _print_results((result.as_dict() for result in results), [*COLUMNS, *JUDGE], style)
     if not results.live and not exit_zero:
         raise typer.Exit(1)
 
 
-def _row(record: dict[str, Any]) -> list[object]:
-    """Where there are several faces, a table lists their verdicts in one cell."""
-    faces = [face["verdict"] for face in record["face_results"]]
-    cells = record | {"face_verdicts": " ".join(faces) if len(faces) > 1 else None}
-    return [cells[name] for name in COLUMNS]
+def _print_results(records: Iterable[dict[str, Any]], columns: Sequence[str], style: Table) -> None:
+    from metafas.runtime.tables import write_csv
+
+    def row(record: dict[str, Any]) -> list[object]:
+        faces = [face["verdict"] for face in record["face_results"]]
+        cells = record | {"face_verdicts": " ".join(faces) if len(faces) > 1 else None}
+        if style is Table.TEXT:
+            cells |= {name: f"{cells[name]:.3f}" for name in ("score", "threshold") if cells[name] is not None}
+        return [cells[name] for name in columns]
+
+    if style is Table.JSON:
+        print(json.dumps(list(records), indent=2))
+    elif style is Table.CSV:
+        write_csv(sys.stdout, columns, map(row, records))
+    else:
+        print(text.columns(columns, list(map(row, records))))
+    sys.stdout.flush()
+
+
+def suggest_command(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Unlabelled pictures, videos and folders.")],
+    detector: DetectorOption = None,
+    count: Annotated[int, typer.Option(min=1, metavar="N", help="At most so many.")] = 10,
+    style: Annotated[Table, typer.Option("--format")] = Table.TEXT,
+) -> None:
+    """List the files that are most worth labelling: doubtful or new to the detector, and unlike each other."""
+    suggestions = metafas.suggest(paths, detector=detector, count=count)
+    _print_results((each.as_dict() for each in suggestions), [*COLUMNS[:3], "why", *JUDGE], style)
 
 
 def adapt_command(
-    out: Annotated[str, typer.Option(metavar="DETECTOR", help="The file to write.")],
+    out: Out,
     attack: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="Examples of an attack; a file or a folder. Repeats.")
     ] = None,
@@ -108,7 +124,7 @@ def adapt_command(
 
 def withdraw_command(
     detector: Annotated[str, typer.Argument(metavar="DETECTOR")],
-    out: Annotated[str, typer.Option(metavar="DETECTOR", help="The file to write.")],
+    out: Out,
     lesson: Annotated[
         list[int] | None, typer.Option(metavar="N", help="A lesson, by the number that `adapt` printed. Repeats.")
     ] = None,
@@ -137,18 +153,72 @@ def withdraw_command(
     print(f"Operating point: {made.operating_point}.\n{text.withdrawal(made.provenance)}")
 
 
+def calibrate_command(
+    detector: DetectorArgument,
+    folder: Labelled,
+    out: Out,
+    max_apcer: MaxApcer = None,
+    max_bpcer: MaxBpcer = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Set the threshold for a target on your own labelled files, and write a detector."""
+    made = metafas.calibrate(detector, folder, max_apcer=max_apcer, max_bpcer=max_bpcer, out=out, overwrite=overwrite)
+    print(f"Wrote {out}", file=sys.stderr)
+    print(f"Detector {made.digest} has the threshold {made.threshold:.4g}.\nOperating point: {made.operating_point}.")
+
+
 def check_command(
-    folder: Annotated[str, typer.Argument(metavar="FOLDER", help="With live/ and attack/, or a manifest.")],
-    detector: DetectorOption = None,
+    folder: Labelled,
+    detector: Annotated[
+        list[str] | None,
+        typer.Option("--detector", metavar="DETECTOR", help="As for `score`. Repeat it to compare several."),
+    ] = None,
     style: Annotated[text.Format, typer.Option("--format")] = text.Format.TEXT,
 ) -> None:
-    """Measure a detector on labelled files."""
-    result = metafas.check(folder, detector=detector)
-    print(json.dumps(result, indent=2) if style is text.Format.JSON else text.checked(result))
+    """Measure a detector on labelled files, or compare several."""
+    if detector and len(detector) > 1:
+        result = metafas.compare(folder, detector)
+        told = text.compared(result, detector)
+    else:
+        result = metafas.check(folder, detector=detector[0] if detector else None)
+        told = text.checked(result)
+    print(json.dumps(result, indent=2) if style is text.Format.JSON else told)
+
+
+def info_command(
+    detector: DetectorArgument = "starter",
+    style: Annotated[text.Format, typer.Option("--format")] = text.Format.TEXT,
+) -> None:
+    """Describe a detector, with its lessons."""
+    facts = metafas.info(detector)
+    print(json.dumps(facts, indent=2) if style is text.Format.JSON else text.described(facts))
+
+
+def serve_command(
+    detector: DetectorOption = None,
+    host: Annotated[str, typer.Option(metavar="H", help="Any other than loopback needs METAFAS_TOKEN.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")] = 8000,
+    teach: Annotated[bool, typer.Option("--teach", help="Let the page teach a new detector. Loopback only.")] = False,
+    workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: one for each core.")] = None,
+    queue: Annotated[int, typer.Option(min=0, metavar="N", help="Uploads that may wait for a worker.")] = 32,
+    max_megabytes: Annotated[float, typer.Option(metavar="MB", help="Of an upload.")] = 20,
+    max_megapixels: Annotated[float, typer.Option(metavar="MP", help="Of a picture.")] = 52,
+) -> None:
+    """Serve a detector over HTTP, with a page to try it. A new file in the detector's place is taken up."""
+    metafas.serve(
+        detector,
+        host=host,
+        port=port,
+        teach=teach,
+        workers=workers,
+        queue=queue,
+        max_megabytes=max_megabytes,
+        max_megapixels=max_megapixels,
+    )
 
 
 def export_command(
-    detector: Annotated[str, typer.Argument(metavar="DETECTOR", help="A detector's file, `starter` or `fast`.")],
+    detector: DetectorArgument,
     out: Annotated[str, typer.Argument(metavar="OUT.onnx")],
     overwrite: Overwrite = False,
 ) -> None:

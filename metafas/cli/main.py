@@ -30,6 +30,10 @@ app.command("score")(detecting.score_command)
 app.command("adapt")(detecting.adapt_command)
 app.command("withdraw")(detecting.withdraw_command)
 app.command("check")(detecting.check_command)
+app.command("calibrate")(detecting.calibrate_command)
+app.command("info")(detecting.info_command)
+app.command("suggest")(detecting.suggest_command)
+app.command("serve")(detecting.serve_command)
 app.command("export")(detecting.export_command)
 app.command("simulate")(detecting.simulate_command)
 
@@ -99,7 +103,8 @@ def index(
     dataset: Annotated[
         str,
         typer.Argument(
-            help="folder, oulu-npu, siw, casia-fasd, replay-attack, msu-mfsd, msu-ussa, 3dmad or casia-surf."
+            help="folder, oulu-npu, siw, casia-fasd, replay-attack, msu-mfsd, msu-ussa, 3dmad, casia-surf, "
+            "nuaa, celeba-spoof or lcc-fasd."
         ),
     ],
     root: Annotated[str, typer.Argument(help="The dataset's folder, or a manifest.")],

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
+from metafas.detector.outcome import outcome_of
 from metafas.errors import some
 
 
@@ -67,29 +68,7 @@ def lesson(provenance: list[dict[str, Any]], operating_point: str) -> str:
     lines.append(columns(("", "", "before", "after", "of"), rows))
     if facts["left_out"]["attack"].total + facts["left_out"]["live"].total < len(labels):
         lines.append("When left out, near copies count as one, and pictures of earlier lessons do not count.")
-    return "\n".join([*lines, f"Operating point: {operating_point}.", _outcome(facts)])
-
-
-def _outcome(facts: dict[str, Any]) -> str:
-    """Examples that were left out are the fairer test, so they speak first."""
-
-    def totals(key: str) -> tuple[int, int, int]:
-        before, after = facts[f"{key}_before"].values(), facts[key].values()
-        return sum(c.wrong for c in before), sum(c.wrong for c in after), sum(c.total for c in after)
-
-    def change(where: str, before: int, after: int, total: int) -> str:
-        if before == after:
-            return f"the same on {where} ({after} of {total} wrong)"
-        word, way = ("better", "down") if after < before else ("worse", "up")
-        return f"{word} on {where} ({after} of {total} wrong, {way} from {before})"
-
-    before, after, total = totals("left_out")
-    if before != after:
-        yours = change("examples of yours that it had not seen", before, after, total)
-    else:
-        yours = change("the examples themselves", facts["wrong_before"], facts["still_wrong"], len(facts["pictures"]))
-    others = f", and {change('other people', *totals('guard'))}" if facts["guard"] else ""
-    return f"The detector is {yours}{others}."
+    return "\n".join([*lines, f"Operating point: {operating_point}.", outcome_of(facts)])
 
 
 def withdrawal(provenance: list[dict[str, Any]]) -> str:
@@ -98,7 +77,73 @@ def withdrawal(provenance: list[dict[str, Any]]) -> str:
     return f"Pictures withdrawn: {provenance[-1]['withdrawn']}. Pictures left: {left}. Earlier copies still hold them."
 
 
+def described(facts: dict[str, Any]) -> str:
+    told = {
+        "lesson": "{live} live and {attack} attack pictures",
+        "withdrawal": "{pictures} pictures",
+        "calibration": "{target}",
+    }
+    data = "the synthetic demo" if facts["synthetic"] else ""
+    lines = [
+        f"Detector: {facts['detector']}",
+        f"Network: {facts['network']}, on crops of {facts['crop_size']} pixels",
+        f"Trained as: {', on '.join(filter(None, [facts['origin'], data]))}",
+        f"Threshold: {facts['threshold']:.4g}",
+        f"Operating point: {facts['operating_point']}",
+    ]
+    rows = [(e["number"], e["date"], e["kind"], told[e["kind"]].format(**e)) for e in facts["history"]]
+    return "\n".join([*lines, columns(("number", "date", "change", ""), rows) if rows else "It has had no lesson."])
+
+
 def checked(result: dict[str, Any]) -> str:
+    heading = "Detector {detector}, with the threshold {threshold:.4g}".format(**result)
+    parts = [heading, _rates(result)]
+    if len(result["by_domain"]) > 1:
+        rows = [(name, *map(_count, rates.values())) for name, rates in result["by_domain"].items()]
+        parts.append(columns(("domain", "live faces rejected", "attacks accepted"), rows))
+    if steps := result["trade_off"]:
+        now = {result["threshold"]: "now"}
+        trades = [
+            (f"{s['threshold']:.4f}", f"{s['pooled_apcer']:.1f}%", f"{s['bpcer']:.1f}%", now.get(s["threshold"]))
+            for s in steps
+        ]
+        table = columns(("threshold", "attacks accepted", "live faces rejected", ""), trades)
+        parts.append(
+            f"{table}\nThose thresholds fit just these files. To set one with a margin, use `metafas calibrate`."
+        )
+    return "\n\n".join([*parts, _remarks(result)])
+
+
+def compared(result: dict[str, Any], names: Sequence[str]) -> str:
+    rows = [
+        (
+            name,
+            each["detector"],
+            f"{each['threshold']:.4g}",
+            _count(each["bpcer"]),
+            _count(each["pooled_apcer"]),
+            *(None if each[key] is None else f"{each[key]:.1f}%" for key in ("acer", "auc")),
+        )
+        for name, each in zip(names, result["detectors"], strict=True)
+    ]
+    changes = [
+        (name, error, f"{c['difference']:+.1f}", "{:+.1f} to {:+.1f}".format(*c["interval"]), c["verdict"])
+        for name, each in zip(names[1:], result["differences"], strict=True)
+        for key, error in (("bpcer", "live faces rejected"), ("pooled_apcer", "attacks accepted"))
+        if (c := each[key])
+    ]
+    parts = [
+        columns(("", "detector", "threshold", "live faces rejected", "attacks accepted", "ACER", "AUC"), rows),
+        columns((f"against {names[0]}", "", "points", "paired 95% interval", ""), changes),
+    ]
+    return "\n\n".join([*parts, _remarks(result["detectors"][0])])
+
+
+def _count(errors: dict[str, Any] | None) -> str | None:
+    return "{wrong} of {total} ({rate:.1f}%)".format(**errors) if errors else None
+
+
+def _rates(result: dict[str, Any]) -> str:
     rates = {"BPCER": result["bpcer"], "APCER, all attacks": result["pooled_apcer"]}
     rates |= {f"APCER, {kind}": errors for kind, errors in result["apcer_by_type"].items()}
     rows = [
@@ -117,6 +162,12 @@ def checked(result: dict[str, Any]) -> str:
     lines = [columns(("", "wrong", "rate", "95% interval", "retake", "no face", "unreadable"), rows)]
     if result["acer"] is not None:
         lines.append(f"ACER, with the worst attack type: {result['acer']:.1f}%")
+        lines.append(f"AUC, the chance that a live face outscores an attack: {result['auc']:.1f}%")
+    return "\n".join(lines)
+
+
+def _remarks(result: dict[str, Any]) -> str:
+    lines = ["The intervals take files to be independent, which frames of one recording are not."]
     if learned := result["learned_from"]:
-        lines.append(f"Left out, as the detector learned from them or from near copies: {some(learned)}.")
-    return "\n".join([*lines, "The intervals take files to be independent, which frames of one recording are not."])
+        lines.insert(0, f"Left out, as a detector learned from them or from near copies: {some(learned)}.")
+    return "\n".join(lines)

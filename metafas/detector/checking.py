@@ -1,83 +1,98 @@
-"""A labelled folder, as a guard set or as a test of a detector."""
+"""`metafas check`: a detector's errors on labelled files, and how several detectors differ on the same files.
 
+Any verdict but live is a rejection. Rates are in percent.
+"""
+
+import math
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
+import numpy as np
 
-from metafas.datasets.catalogue import read_dataset
-from metafas.detector.remembered import Examples, Seen
-from metafas.detector.results import Result
+from metafas.detector.crop_model import Description
+from metafas.detector.labelled import JudgedFile, judge_labelled, labelled
 from metafas.detector.scoring import Scorer
-from metafas.errors import InputError
-from metafas.measures.intervals import Count
-from metafas.records.index import Entry, base_of
+from metafas.measures.intervals import Count, paired_difference
+from metafas.measures.rates import auc, error_rates, scores_of
+from metafas.measures.thresholds import allowing_attacks, rejecting_lives
 from metafas.records.labels import ATTACK, LIVE
-from metafas.runtime.progress import say, track
 from metafas.runtime.sorting import grouped
 
-MAX_GUARD = 2000
+TRADE_OFF = (5, 1, 0)  # percent of each kind of error
 
 
-def labelled(folder: Path) -> dict[Path, Entry]:
-    entries, base = read_dataset("folder", folder).entries, base_of(folder)
-    return {base / entry.path: entry for entry in entries}
-
-
-def read_guard(folder: Path, scorer: Scorer) -> Examples:
-    if len(files := labelled(folder)) > MAX_GUARD:
-        raise InputError(f"{folder} has {len(files):,} files, and the limit for a guard set is {MAX_GUARD:,}")
-    inputs, kinds, groups, discounts = [], [], [], []
-    for path, entry in track(files.items(), "guard set", len(files)):
-        if (frame := scorer.judge(path)[1]) and frame.judged:
-            inputs.append(frame.least_live.inputs)
-            discounts.append(quality.discount if (quality := frame.least_live.quality) else 1.0)
-            kinds.append(f"your {entry.attack_type}" if entry.attack_type else LIVE)
-            groups.append(
-                "/".join(["yours", entry.domain, kinds[-1], entry.subject, entry.video or entry.subject or entry.path])
-            )
-    if not inputs:
-        raise InputError(f"no file in {folder} has a usable face")
-    if len(inputs) < len(files):
-        say(f"{len(files) - len(inputs)} files of the guard set have no usable face, and are left out.")
-    return Examples(torch.cat(inputs), tuple(kinds), tuple(groups), tuple(discounts))
-
-
-def judged_unless_seen(file: Path, seen: Seen, scorer: Scorer) -> Result | None:
-    matches: list[bool] = []
-    result, _ = scorer.judge(file, on_frame=lambda frame: matches.append(seen.includes(frame)))
-    return None if any(matches) else result
-
-
-def error_counts(files: dict[Path, Entry], results: Sequence[Result | None]) -> dict[str, Any]:
-    """Any verdict but live is a rejection. Rates are in percent; their intervals take files to be independent.
-
-    A file without a result is one that the detector learned from.
-    """
-    pairs = [(entry, result) for entry, result in zip(files.values(), results, strict=True) if result is not None]
-    learned = [str(file) for file, result in zip(files, results, strict=True) if result is None]
-    if not pairs:
-        raise InputError(
-            f"the detector learned from all {len(files)} of these files, or from near copies of them, "
-            "so they cannot show its error; check it on other pictures"
-        )
-
-    def rate(judged: Sequence[tuple[Entry, Result]]) -> dict[str, Any]:
-        count = Count(sum(result.live != (entry.label == LIVE) for entry, result in judged), len(judged))
-        unscored = Counter(result.verdict for _, result in judged if result.score is None)
-        return {**count._asdict(), "rate": 100 * count.wrong / count.total, "interval": count.interval(), **unscored}
-
-    classes = {label: rate(judged) for label, judged in grouped(pairs, lambda pair: pair[0].label).items()}
-    types = {kind: rate(judged) for kind, judged in grouped(pairs, lambda pair: pair[0].attack_type).items() if kind}
-    worst = max(types.values(), key=lambda errors: errors["rate"], default=None)
+def check_folder(folder: Path, scorers: Sequence[Scorer]) -> dict[str, Any]:
+    """The errors of each detector, and each later one's difference from the first."""
+    judged, learned_from = judge_labelled(labelled(folder), scorers, "check")
     return {
-        "bpcer": classes.get(LIVE),
-        "apcer": worst,
-        "pooled_apcer": classes.get(ATTACK),
-        "apcer_by_type": types,
-        "acer": (worst["rate"] + classes[LIVE]["rate"]) / 2 if worst and LIVE in classes else None,
-        "wrong": [result.path for entry, result in pairs if result.live != (entry.label == LIVE)],
-        "learned_from": learned,
+        "detectors": [
+            _errors(scorer.description, files) | {"learned_from": learned_from}
+            for scorer, files in zip(scorers, judged, strict=True)
+        ],
+        "differences": [_difference(files, judged[0]) for files in judged[1:]],
     }
+
+
+def _errors(detector: Description, files: Sequence[JudgedFile]) -> dict[str, Any]:
+    classes = _by_class(files)
+    types = {kind: _rate(each) for kind, each in grouped(files, lambda file: file.entry.attack_type).items() if kind}
+    worst = max(types.values(), key=lambda errors: errors["rate"], default=None)
+    domains = grouped(files, lambda file: file.entry.domain)
+    return {
+        "detector": detector.digest,
+        "threshold": detector.threshold,
+        **classes,
+        "apcer": worst,
+        "apcer_by_type": types,
+        "acer": (worst["rate"] + classes["bpcer"]["rate"]) / 2 if worst and classes["bpcer"] else None,
+        "by_domain": {name: _by_class(each) for name, each in domains.items()} if any(domains) else {},
+        **(_over_thresholds(files, detector.threshold) if all(classes.values()) else {"auc": None, "trade_off": []}),
+        "wrong": [file.result.path for file in files if file.wrong],
+    }
+
+
+def _by_class(files: Sequence[JudgedFile]) -> dict[str, Any]:
+    rates = {label: _rate(each) for label, each in grouped(files, lambda file: file.entry.label).items()}
+    return {"bpcer": rates.get(LIVE), "pooled_apcer": rates.get(ATTACK)}
+
+
+def _rate(files: Sequence[JudgedFile]) -> dict[str, Any]:
+    """Its interval takes the files to be independent."""
+    count = Count(sum(file.wrong for file in files), len(files))
+    unscored = Counter(file.result.verdict for file in files if file.result.score is None)
+    return {**count._asdict(), "rate": 100 * count.wrong / count.total, "interval": count.interval(), **unscored}
+
+
+def _over_thresholds(files: Sequence[JudgedFile], present: float) -> dict[str, Any]:
+    scores = scores_of((file.entry.label, file.entry.attack_type, file.score) for file in files)
+    lives, attacks = scores.score[scores.live], scores.score[~scores.live]
+    thresholds = [allowing_attacks(attacks, len(attacks) * percent // 100) for percent in TRADE_OFF]
+    thresholds += [rejecting_lives(lives, len(lives) * percent // 100) for percent in TRADE_OFF]
+    lowest = np.min(scores.score, where=np.isfinite(scores.score), initial=math.inf)
+    rows = {}
+    for threshold in [*(each for each in thresholds if each >= lowest), present]:
+        rates = error_rates(scores, threshold)
+        rows[rates.pooled_apcer, rates.bpcer] = {
+            "threshold": threshold,
+            "pooled_apcer": rates.pooled_apcer,
+            "bpcer": rates.bpcer,
+        }
+    return {"auc": auc(scores), "trade_off": sorted(rows.values(), key=lambda row: row["threshold"])}
+
+
+def _difference(files: Sequence[JudgedFile], baseline: Sequence[JudgedFile]) -> dict[str, Any]:
+    """In points, so that a negative one favours `files`."""
+
+    def of_class(live: bool) -> dict[str, Any] | None:
+        pairs = [(one, other) for one, other in zip(files, baseline, strict=True) if one.live == live]
+        if not pairs:
+            return None
+        recordings = grouped(pairs, lambda pair: pair[0].recording).values()
+        difference, low, high = paired_difference([[a.wrong - b.wrong for a, b in each] for each in recordings])
+        verdict = "better" if high < 0 else "worse" if low > 0 else "unclear"
+        return {"difference": difference, "interval": (low, high), "verdict": verdict}
+
+    names = {"detector": files[0].result.detector, "against": baseline[0].result.detector}
+    return names | {"bpcer": of_class(live=True), "pooled_apcer": of_class(live=False)}

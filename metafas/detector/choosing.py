@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from metafas.detector import stored
+from metafas.detector.crop_model import STARTERS
 from metafas.detector.exporting import as_onnx
 from metafas.detector.from_pipeline import from_pipeline
 from metafas.detector.runner import Runner
@@ -44,7 +45,7 @@ def write_best(params: Params, folder: Path) -> None:
     doubts = {each.cell: starter and each != starter and _doubt(each, starter, params) for each in ranked}
     best = next(candidate for candidate in ranked if not doubts[candidate.cell])
     if best.is_starter:
-        shutil.copyfile(stored.STARTERS[str(params.network[best.method].start)], folder / BEST)
+        shutil.copyfile(STARTERS[str(params.network[best.method].start)], folder / BEST)
     else:
         (folder / BEST).write_bytes(stored.as_bytes(from_pipeline(best.cell)))
     try:
@@ -82,7 +83,7 @@ def _doubt(candidate: Candidate, starter: Candidate, params: Params) -> str | No
     if better - worse < 2 * math.sqrt(better + worse):
         return f"It beats the starter on {better} recordings and loses on {worse}, which may be chance."
     if start := params.network[candidate.method].start:
-        return _forgets(candidate, stored.read(stored.STARTERS[start]))
+        return _forgets(candidate, stored.read(STARTERS[start]))
     training = {
         file.domain for file in load_split(output("split")) if (file.fold, file.set) == (params.compare.folds[0], TRAIN)
     }

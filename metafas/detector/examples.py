@@ -7,8 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from metafas.detector.remembered import pixel_digest
 from metafas.detector.scoring import FEWEST_FRAMES, FaceScore, Scorer
+from metafas.detector.seen import pixel_digest
 from metafas.errors import InputError, some
 from metafas.faces.decode import Media, read_frames
 from metafas.faces.recording import Pixels, UnreadableError
@@ -60,7 +60,7 @@ def read_examples(sources: dict[str, list[Media]], scorer: Scorer) -> list[Examp
 
 
 def name_of(source: Media, kind: str, number: int) -> str:
-    return str(source) if isinstance(source, Path) else f"{kind} example {number}"
+    return str(source) if isinstance(source, Path) else f"{kind} example {number + 1}"
 
 
 def example_frames(source: Media) -> Iterator[Pixels]:
@@ -70,14 +70,14 @@ def example_frames(source: Media) -> Iterator[Pixels]:
 def _examples(name: str, label: str, source: Media, scorer: Scorer) -> Iterator[Example]:
     """A live picture may have a poster behind it, so only its main face is taken as live."""
     for pixels in example_frames(source):
-        frame = scorer.score_frame(pixels)
+        frame = scorer.score_frame(pixels, scorer.find.choose(pixels))
         if len(frame.faces) > 1:
             which = "largest" if label == LIVE else "least live"
             say(f"{name} has {len(frame.faces)} faces; the {which} is taken as {label}.")
         if frame.faces:
             learned = frame.faces[0] if label == LIVE else frame.least_live
         elif faint := scorer.find.faint(pixels):
-            learned = scorer.score_face(pixels, faint)
+            learned = scorer.score_frame(pixels, [faint]).faces[0]
             say(f"{name} is learned, but its face is so faint that `score` finds none there.")
         else:
             continue

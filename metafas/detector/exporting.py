@@ -9,6 +9,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from metafas.detector.exported import VERSION
 from metafas.detector.stored import DetectorState
 from metafas.faces.crop import FOREHEAD
 from metafas.faces.find import SMALLEST_PIXELS, SMALLEST_SHARE
@@ -62,11 +63,16 @@ def as_onnx(state: DetectorState) -> bytes:
         "forehead": FOREHEAD,
         "smallest_face": SMALLEST_SHARE,
         "smallest_face_pixels": SMALLEST_PIXELS,
+        "digest": state.description.digest,
+        "network": network.name,
+        **{
+            f"thumbnails/{label}": base64.b64encode(rows.tobytes()).decode() for label, rows in state.thumbnails.items()
+        },
         "provenance": json.dumps(state.provenance),
         "face_detector": base64.b64encode((face_models() / DETECTOR).read_bytes()).decode(),
         "credits": f"MediaPipe's BlazeFace by Google, under Apache 2.0{backbone}",
     }
     if crop.inside:
-        facts |= {"version": 2, "inside": 1, "least_area": UNUSABLE.area, "close_up": json.dumps(CLOSE_UP)}
+        facts |= {"version": VERSION, "inside": 1, "least_area": UNUSABLE.area, "close_up": json.dumps(CLOSE_UP)}
     onnx.helper.set_model_props(model, {name: str(value) for name, value in facts.items()})
     return bytes(model.SerializeToString())

@@ -7,13 +7,15 @@ from pathlib import Path
 import torch
 
 from metafas.detector.operating_point import DEFAULT_POINT
-from metafas.detector.remembered import Examples, as_rows
+from metafas.detector.remembered import Examples
 from metafas.detector.runner import Runner
+from metafas.detector.seen import as_rows
 from metafas.detector.stored import DetectorState
 from metafas.episodes.fold import FoldData, load_fold
 from metafas.episodes.inputs import crops_for
 from metafas.errors import InputError
 from metafas.models.model import WEIGHTS, Model, load_model
+from metafas.models.network import one_thread
 from metafas.records.labels import ATTACK, LIVE
 from metafas.records.split import TRAIN, VALIDATION
 from metafas.runtime.shards import Shards
@@ -30,6 +32,7 @@ _STAGES = {
 }
 
 
+@one_thread()
 def from_pipeline(folder: Path) -> DetectorState:
     """`folder` is a cell of pretrain, meta_train or their evaluation, a folder in one, or a copy of its model."""
     folder = folder.resolve()

@@ -1,7 +1,6 @@
 """`metafas adapt`: from a few examples to a new detector, with an honest account of it."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,13 @@ from numpy.typing import NDArray
 
 from metafas.depth.mesh import mesh_triangles, render_depth
 from metafas.detector.examples import Example, near_copies, read_examples
+from metafas.detector.guard import threshold_on_guard
 from metafas.detector.local import LocalUpdater, as_local, contradictions
-from metafas.detector.operating_point import DEFAULT_POINT, HOW_TO_CHANGE, Target, threshold_for
-from metafas.detector.remembered import Examples, as_rows, joined
-from metafas.detector.runner import Runner
-from metafas.detector.scoring import Scorer
+from metafas.detector.operating_point import DEFAULT_POINT, HOW_TO_CHANGE, Target
+from metafas.detector.remembered import Examples, joined
+from metafas.detector.runner import Runner, TorchModel
+from metafas.detector.scoring import FaceScore, Scorer
+from metafas.detector.seen import as_rows
 from metafas.detector.stored import DetectorState
 from metafas.detector.update import HeldBackUpdater, Support, held_back_updater, scores_on, wrong
 from metafas.detector.withdrawal import without
@@ -22,7 +23,7 @@ from metafas.errors import InputError, some
 from metafas.faces.decode import Media
 from metafas.faces.model_files import face_models
 from metafas.measures.intervals import Count
-from metafas.models.network import Weights
+from metafas.models.network import Weights, one_thread
 from metafas.records.labels import ATTACK, LIVE
 from metafas.runtime.progress import say
 from metafas.settings.data import DEPTH_STRIDE
@@ -32,6 +33,7 @@ MOST_NAMED = 10  # files in a message
 Scores = NDArray[np.float64]
 
 
+@one_thread()
 def learn_lesson(
     before: DetectorState,
     sources: dict[str, list[Media]],
@@ -41,8 +43,8 @@ def learn_lesson(
     force: bool,
 ) -> DetectorState:
     """`sources` are by label."""
-    old_runner, guard = Runner(before.model), joined(before.guard, users_guard)
-    examples = read_examples(sources, Scorer(before, old_runner))
+    old = TorchModel(before)
+    old_runner, guard, examples = old.runner, joined(before.guard, users_guard), read_examples(sources, Scorer(old))
     state = _unless_contradicted(before, examples, force=force)
     support, runner = _support(examples, f"lesson {len(state.provenance)}", state), Runner(state.model)
     updater: LocalUpdater | HeldBackUpdater
@@ -56,12 +58,11 @@ def learn_lesson(
     guard_scores = scores_on(runner, update.weights, guard) if guard else None
 
     threshold, point = update.threshold, DEFAULT_POINT
-    if target:
+    if target and target.calibrated:
+        threshold, point = state.threshold + (update.threshold - state.default_threshold), target.as_kept
+    elif target:
         scored = [(new, left_out), *([(guard, guard_scores)] if guard and guard_scores is not None else [])]
-        lives, attacks = (
-            np.concatenate([each.by_group(scores, live=live) for each, scores in scored]) for live in (True, False)
-        )
-        threshold, point = threshold_for(lives, attacks, target)
+        threshold, point = threshold_on_guard(scored, target)
         if (earlier := state.lessons) and (
             wrong(runner, update.weights, threshold, earlier)
             & ~wrong(old_runner, before.model.weights, before.threshold, earlier)
@@ -72,9 +73,7 @@ def learn_lesson(
     old_guard = guard and _counts(guard, scores_on(old_runner, before.model.weights, guard), before.threshold)
     accepted = _picture_scores(runner, update.weights, examples) >= threshold
     lesson: dict[str, Any] = {
-        "date": datetime.now(UTC).date().isoformat(),
         "pictures": {example.digest: example.label for example in examples},
-        "from": before.fingerprint,
         "local": state.model.network.local,
         "share_of_update": update.share,
         "wrong_before": int(((old_scores >= before.threshold) != support.examples.live).sum()),
@@ -96,7 +95,7 @@ def learn_lesson(
             label: np.concatenate([earlier, as_rows(each.thumbnail for each in examples if each.label == label)])
             for label, earlier in state.thumbnails.items()
         },
-        provenance=[*state.provenance, lesson],
+        provenance=[*state.provenance, before.entry(**lesson)],
         origin=state.origin or state.model.weights,
     )
 
@@ -146,14 +145,17 @@ def _left_out(
 
 def _picture_scores(runner: Runner, weights: Weights, examples: list[Example]) -> Scores:
     """As `score` would give them: each picture's is that of its least live face."""
-    scores = ([face.under(runner, weights).score for face in example.judged] for example in examples)
-    return np.array([min(of_faces, default=-np.inf) for of_faces in scores])
+
+    def score(face: FaceScore) -> float:
+        return face.scored(float(runner.scores(weights, torch.from_numpy(face.inputs))[0])).score
+
+    return np.array([min(map(score, example.judged), default=-np.inf) for example in examples])
 
 
 def _support(examples: list[Example], lesson: str, state: DetectorState) -> Support:
     kinds = tuple(LIVE if example.label == LIVE else lesson for example in examples)
     groups = tuple(f"{lesson}/{group}" for group in near_copies(examples))
-    inputs = torch.cat([example.face.inputs for example in examples])
+    inputs = torch.from_numpy(np.concatenate([example.face.inputs for example in examples]))
     # Features are rounded as the file keeps them, so that learning them again gives the same detector.
     labelled = Examples(inputs.half().float() if state.model.network.classifies_features else inputs, kinds, groups)
     if not state.model.network.predicts_depth:

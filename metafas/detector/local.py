@@ -112,7 +112,7 @@ def contradictions(state: DetectorState, examples: Sequence[Example], threshold:
 def _lesson_against(state: DetectorState, example: Example) -> str | None:
     if not state.lessons:
         return None
-    likeness = _cosines(state.model.weights, state.lessons, example.face.inputs)[:, 0].numpy()
+    likeness = _cosines(state.model.weights, state.lessons, torch.from_numpy(example.face.inputs))[:, 0].numpy()
     nearest = likeness.argmax()
     against = likeness[nearest] > SAME_SCENE and state.lessons.live[nearest] != (example.label == LIVE)
     return state.lessons.groups[nearest].partition("/")[0] if against else None

@@ -1,12 +1,16 @@
 """Choose a threshold that meets a user's target, as far as the data can show."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from metafas.errors import InputError
-from metafas.measures.intervals import Count
+from metafas.measures.intervals import Count, fewest_to_show, most_wrong
+from metafas.measures.thresholds import allowing_attacks, rejecting_lives
+from metafas.records.labels import ATTACK, LIVE
 
 DEFAULT_POINT = "the default threshold, which was set when the meta-learner was trained"
 USELESS = 50  # percent of the other error
@@ -17,51 +21,86 @@ class Target(NamedTuple):
     rate: str  # APCER or BPCER
     percent: float
     guarded: bool  # whether it was met on a guard set of the user's, which the detector does not keep
+    calibrated: bool = False  # whether `calibrate` met it. Later lessons then keep the threshold, and do not fit it
+
+    @property
+    def label(self) -> str:
+        """Of the files on which that rate is counted."""
+        return ATTACK if self.rate == "APCER" else LIVE
 
     def __str__(self) -> str:
         return f"{self.rate} below {self.percent:g}%"
 
+    @property
+    def as_kept(self) -> str:
+        """The operating point of a calibrated detector whose examples have changed since."""
+        return f"the threshold that was calibrated for {self} before its examples changed; calibrate it again"
 
-def chosen_target(
-    earlier: Target | None, max_apcer: float | None, max_bpcer: float | None, default: bool, *, guarded: bool
-) -> Target | None:
-    """The target of a lesson: the one that it gives, or else the earlier one."""
+
+def given_target(max_apcer: float | None, max_bpcer: float | None) -> Target | None:
     rates = {"APCER": max_apcer, "BPCER": max_bpcer}
-    given = [Target(rate, float(percent), guarded) for rate, percent in rates.items() if percent is not None]
-    if len(given) + default > 1:
-        raise InputError("give only one of --max-apcer, --max-bpcer and --default-threshold")
+    given = [Target(rate, float(percent), False) for rate, percent in rates.items() if percent is not None]
+    if len(given) > 1:
+        raise InputError("give only one of --max-apcer and --max-bpcer")
     if given and not 0 < given[0].percent < 100:
         raise InputError(f"the target is {given[0].percent:g}; give it in percent, between 0 and 100")
+    return given[0] if given else None
+
+
+def chosen_target(earlier: Target | None, given: Target | None, default: bool, *, guarded: bool) -> Target | None:
+    """The target of a lesson: the one that it gives, or else the earlier one."""
+    if given and default:
+        raise InputError("give only one of --max-apcer, --max-bpcer and --default-threshold")
     if given or default or not earlier:
-        return given[0] if given else None
+        return given and given._replace(guarded=guarded)
     if earlier.guarded and not guarded:
         raise InputError(
             f"this detector keeps its {earlier} on a guard set of yours; give that --guard again, or {HOW_TO_CHANGE}"
         )
-    return earlier._replace(guarded=guarded)
+    return earlier if earlier.calibrated else earlier._replace(guarded=guarded)
 
 
-def threshold_for(lives: NDArray[np.float64], attacks: NDArray[np.float64], target: Target) -> tuple[float, str]:
-    """From one score for each independent recording. The target holds for the upper bound, and not just the count."""
-    of_attacks = target.rate == "APCER"
-    worst_first = np.sort(attacks)[::-1] if of_attacks else np.sort(lives)
-    total = len(worst_first)
-    if (least := Count(0, total).upper()) > target.percent:
+class Evidence(NamedTuple):
+    """The scores of one class."""
+
+    recordings: NDArray[np.float64]  # one for each that is independent of the others
+    types: Sequence[NDArray[np.float64]] = ()  # of every file, by attack type
+
+
+def refuse_if_too_few(count: int, target: Target, advice: str) -> None:
+    if count < (needed := fewest_to_show(target.percent)):
         raise InputError(
-            f"{total} independent {'attack' if of_attacks else 'live'} examples cannot show that {target.rate} "
-            f"is below {target.percent:g}%: even with none wrong it could be {least:.2g}%. "
-            f"Give more with --guard, or {HOW_TO_CHANGE}"
+            f"{count:,} independent {target.label} examples cannot show that {target.rate} is below "
+            f"{target.percent:g}%: even with none wrong it could be {Count(0, count).upper():.3g}%. "
+            f"It takes at least {needed:,}, so {advice}"
         )
-    allowed = 0
-    while allowed + 1 < total and Count(allowed + 1, total).upper() <= target.percent:
-        allowed += 1
-    threshold = float(np.nextafter(worst_first[allowed], np.inf) if of_attacks else worst_first[allowed])
-    accepted = Count(int((attacks >= threshold).sum()), len(attacks))
-    rejected = Count(int((lives < threshold).sum()), len(lives))
-    counts = (
-        f"{accepted.wrong} of {accepted.total} attacks accepted "
-        f"and {rejected.wrong} of {rejected.total} live faces rejected"
-    )
+
+
+def threshold_for(lives: Evidence, attacks: Evidence, target: Target, advice: str) -> tuple[float, str]:
+    """The threshold, and its errors in words. The target holds for the upper bound, and for each type's plain count.
+
+    Thresholds that meet it, at the same cost to the other class, form a range. Its middle leaves both classes room.
+    """
+    of_attacks = target.label == ATTACK
+    bound, other = (attacks, lives) if of_attacks else (lives, attacks)
+    refuse_if_too_few(len(bound.recordings), target, advice)
+    allowed = [(bound.recordings, most_wrong(len(bound.recordings), target.percent))]
+    allowed += [(scores, math.floor(len(scores) * target.percent / 100)) for scores in bound.types]
+    others = np.concatenate([other.recordings, *other.types])
+    if of_attacks:
+        limit = max(allowing_attacks(*each) for each in allowed)
+        threshold = (limit + min(others[others >= limit], default=limit)) / 2
+    else:
+        limit = min(rejecting_lives(*each) for each in allowed)
+        if limit == -math.inf:
+            raise InputError(
+                f"no threshold gives {target}: {np.isinf(lives.recordings).sum():,} of {len(lives.recordings):,} live "
+                f"examples have no face or need a retake whatever it is. See which with `metafas check`, or {advice}"
+            )
+        threshold = (limit + max(others[(others < limit) & np.isfinite(others)], default=limit)) / 2
+    accepted = Count(int((attacks.recordings >= threshold).sum()), len(attacks.recordings))
+    rejected = Count(int((lives.recordings < threshold).sum()), len(lives.recordings))
+    counts = f"{accepted} attacks accepted and {rejected} live faces rejected"
     if any(100 * count.wrong > USELESS * count.total for count in (accepted, rejected)):
-        raise InputError(f"keeping the {target} would leave the detector useless, with {counts}; {HOW_TO_CHANGE}")
-    return threshold, f"{target} on the guard set and any examples left out, with {counts}"
+        raise InputError(f"keeping the {target} would leave the detector useless, with {counts}; {advice}")
+    return float(threshold), counts

@@ -1,7 +1,6 @@
-"""What a detector keeps of pictures: a network's inputs to learn from again, and enough to recognise them."""
+"""What a detector keeps of pictures to learn from again: a network's inputs."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +8,6 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from metafas.faces.recording import Pixels
-from metafas.faces.thumbnails import ALIKE, LENGTH, distances, mirrored, thumbnail
 from metafas.records.labels import LIVE
 
 
@@ -46,24 +43,3 @@ def joined(*parts: Examples | None) -> Examples | None:
     groups = tuple(group for part in filled for group in part.groups)
     discounts = tuple(discount for part in filled for discount in part.every_discount)
     return Examples(torch.cat([part.inputs for part in filled]), kinds, groups, discounts)
-
-
-def pixel_digest(frame: Pixels) -> str:
-    return hashlib.sha256(frame.tobytes()).hexdigest()[:16]
-
-
-class Seen(NamedTuple):
-    """The pictures of one label. Version 1 of the file has digests alone, so it knows only exact copies."""
-
-    digests: frozenset[str]
-    thumbnails: NDArray[np.uint8]  # a row each
-
-    def includes(self, frame: Pixels) -> bool:
-        """Whether this is one of them, or one that was resized, compressed or mirrored."""
-        small = as_rows([thumbnail(frame)])
-        near = any((distances(version, self.thumbnails) < ALIKE).any() for version in (small, mirrored(small)))
-        return near or (bool(self.digests) and pixel_digest(frame) in self.digests)
-
-
-def as_rows(thumbnails: Iterable[Pixels]) -> NDArray[np.uint8]:
-    return np.array(list(thumbnails), np.uint8).reshape(-1, LENGTH)

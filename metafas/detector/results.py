@@ -1,12 +1,16 @@
 """What a detector says of a picture or video."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, NoReturn
 
+from metafas.errors import InputError
 from metafas.faces.squares import Square
-from metafas.records.labels import LIVE
+from metafas.records.crops import NO_FACE, UNREADABLE
+from metafas.records.labels import ATTACK, LIVE
 
 RETAKE = "retake"
+VERDICTS = (LIVE, ATTACK, RETAKE, NO_FACE, UNREADABLE)
 
 
 class Box(NamedTuple):
@@ -21,6 +25,14 @@ class Box(NamedTuple):
     def of(cls, square: Square) -> "Box":
         side = round(square.side)
         return cls(round(square.x - square.side / 2), round(square.y - square.side / 2), side, side)
+
+    @classmethod
+    def parse(cls, text: str) -> "Box":
+        if not re.fullmatch(r"(-?[0-9]{1,9}, *){2}[1-9][0-9]{0,8}, *[1-9][0-9]{0,8}", text):
+            raise InputError(
+                "a box is four whole numbers, such as 200,100,160,160: x, y, and a positive width and height"
+            )
+        return cls(*map(int, text.split(",")))
 
 
 class FaceResult(NamedTuple):
@@ -44,6 +56,8 @@ class Result(NamedTuple):
     faces: int = 0  # how many were judged
     reason: str | None = None  # why the verdict is neither live nor attack
     face_results: tuple[FaceResult, ...] = ()  # in a video, those of the frame that decided
+    detector: str = ""  # its digest
+    threshold: float | None = None
 
     @property
     def live(self) -> bool:
@@ -57,7 +71,18 @@ class Result(NamedTuple):
         box = self.box._asdict() if self.box else dict.fromkeys(Box._fields)
         faces = [{"verdict": face.verdict, "score": face.score, **face.box._asdict()} for face in self.face_results]
         verdict = {"path": self.path, "verdict": self.verdict, "score": self.score, "faces": self.faces}
-        return {**verdict, **box, "reason": self.reason, "face_results": faces}
+        judge = {"detector": self.detector, "threshold": self.threshold}
+        return {**verdict, **box, "reason": self.reason, "face_results": faces, **judge}
+
+
+class Suggestion(NamedTuple):
+    """A picture that is worth labelling."""
+
+    result: Result
+    why: str
+
+    def as_dict(self) -> dict[str, Any]:
+        return self.result.as_dict() | {"why": self.why}
 
 
 class Results:

@@ -1,7 +1,6 @@
 """A model, ready to turn crops into scores."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -9,32 +8,17 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from metafas.detector.crop_model import Inputs
+from metafas.detector.stored import DetectorState
 from metafas.errors import InputError
 from metafas.learning.engine.plan import learner_for
 from metafas.learning.step_sizes import without_step_sizes
 from metafas.models.backbone import backbone_alone, quick_backbone
 from metafas.models.model import Model
-from metafas.models.network import Weights, as_inputs, has_bfloat16
+from metafas.models.network import Weights, as_inputs, has_bfloat16, one_thread
 from metafas.settings.training import NetworkSettings
 
 CPU = torch.device("cpu")
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Keep torch to the calling thread, and then put its setting back.
-
-    Its own threads wait for each other by spinning, which is slow on a busy machine, and after a fork they are waited
-    for in vain. Several cores are used by giving each a file.
-    """
-    if (threads := torch.get_num_threads()) == 1:
-        yield
-        return
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 @lru_cache(2)
@@ -62,3 +46,26 @@ class Runner:
         if not np.isfinite(scores).all():
             raise InputError("the detector gave a score that is no number; it is damaged")
         return scores
+
+
+class TorchModel:
+    """A detector as scoring needs it."""
+
+    @one_thread()
+    def __init__(self, state: DetectorState) -> None:
+        self.state, self.runner, self.description = state, Runner(state.model), state.description
+        self.backbone: Hashable = backbone_alone(state.model.network) if state.model.network.views else "pixels"
+
+    @one_thread()
+    def inputs(self, crop: NDArray[np.uint8]) -> Inputs:
+        return self.runner.inputs([crop]).numpy()
+
+    @one_thread()
+    def score(self, inputs: Inputs) -> float:
+        return float(self.runner.scores(self.state.model.weights, torch.from_numpy(inputs))[0])
+
+    @one_thread()
+    def depth(self, inputs: Inputs) -> NDArray[np.float32] | None:
+        if not self.state.model.network.predicts_depth:
+            return None
+        return self.runner.outputs(self.state.model.weights, torch.from_numpy(inputs))[0].numpy()

@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from metafas.detector import stored
 from metafas.errors import InputError
+from metafas.models.network import one_thread
 from metafas.records.media import is_media
 from metafas.runtime.outputs import atomic_file
 
@@ -28,6 +29,7 @@ def claimed(file: Path, *, overwrite: bool) -> Iterator[None]:
                     Path(lock.lock_file).unlink()
 
 
+@one_thread()
 def save_detector(state: stored.DetectorState, file: Path, *, overwrite: bool) -> None:
     with claimed(file, overwrite=overwrite):
         if stored.is_detector(file):
@@ -36,6 +38,7 @@ def save_detector(state: stored.DetectorState, file: Path, *, overwrite: bool) -
             stream.write(stored.as_bytes(state))
 
 
+@one_thread()
 def save_export(export: Callable[[], bytes], file: Path, *, overwrite: bool) -> None:
     if stored.is_detector(file):
         raise InputError(f"{file} is a detector, and an export cannot be turned back into one; name another file")

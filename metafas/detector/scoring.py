@@ -1,35 +1,34 @@
 """From a picture or video to a verdict. Scoring changes nothing, and a file's verdict depends on that file alone."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-import cv2
 import numpy as np
-from torch import Tensor
 
+from metafas.detector.crop_model import CropModel, Inputs
+from metafas.detector.motion import Motion
 from metafas.detector.results import RETAKE, Box, FaceResult, Result
-from metafas.detector.runner import Runner
-from metafas.detector.stored import DetectorState
+from metafas.errors import InputError
 from metafas.faces.crop import Crop, crop_face
 from metafas.faces.decode import Media, frame_of, opened
 from metafas.faces.find import Face, FaceFinder, why_unusable
 from metafas.faces.model_files import face_models
 from metafas.faces.quality import POOR, UNUSABLE, Quality, discounted, quality_of
-from metafas.faces.recording import MAX_FRAMES, Pixels, Recording, UnreadableError
+from metafas.faces.recording import MAX_FRAMES, Pixels, Recording, TooLargeError, UnreadableError
 from metafas.faces.squares import Square
-from metafas.models.network import Weights
 from metafas.records.crops import NO_FACE, UNREADABLE
 from metafas.records.labels import ATTACK, LIVE
+from metafas.runtime.parallel import in_order
+from metafas.settings.machine import Machine
 
+T = TypeVar("T")
+R = TypeVar("R")
 FEWEST_FRAMES = 9  # that are judged of a video
 # The most between two of them. Attacks for longer than that reject a video, so a second of attack always does.
 WIDEST_GAP_SECONDS, WIDEST_GAP_FRAMES = 0.5, 15
-# In a second or more, a face that moves less than this share of its width is frozen. Compression alone moved one
-# by up to 0.0032.
-LEAST_MOTION = 0.004
 SURELY_ATTACK = 0.1  # a score so low that a poor picture does not explain it
 
 _finder = cache(FaceFinder)
@@ -38,13 +37,14 @@ _finder = cache(FaceFinder)
 class FaceScore(NamedTuple):
     face: Face
     crop: Crop
-    inputs: Tensor  # what the network takes of it
+    inputs: Inputs  # what the network takes of it
     score: float
     quality: Quality | None  # if the detector judges by a face's surroundings
 
-    def under(self, runner: Runner, weights: Weights) -> "FaceScore":
-        """The same face, as these weights score it."""
-        score = float(runner.scores(weights, self.inputs)[0])
+    def scored(self, score: float) -> "FaceScore":
+        """The same face, to which a network gave this score."""
+        if not math.isfinite(score):
+            raise InputError("the detector gave a score that is no number; it is damaged")
         return self._replace(score=discounted(score, self.quality.discount) if self.quality else score)
 
     def fault(self, limits: Quality) -> str | None:
@@ -71,60 +71,116 @@ class FrameScore(NamedTuple):
         return self.least_live.score if self.judged else -math.inf
 
 
+class Judgement(NamedTuple):
+    result: Result
+    frame: FrameScore | None  # the one that decided
+    score: float  # the file is live at any threshold up to this, which is -inf if there is none
+
+
+class Limits(NamedTuple):
+    """Of one file, so that it cannot keep a service busy for long."""
+
+    pixels: int  # of a picture or frame
+    frames: int
+    video_pixels: int  # of all frames together
+    faces: int  # in all the frames that are judged
+
+    def check(self, **counts: int) -> None:
+        for name, count in counts.items():
+            if count > (limit := getattr(self, name)):
+                raise TooLargeError(f"it has {count:,} {name.replace('_', ' ')}, and the limit is {limit:,}")
+
+
 class Scorer:
     """Threads may share one."""
 
-    def __init__(self, state: DetectorState, runner: Runner) -> None:
-        self._state, self._runner, self.find = state, runner, _finder(face_models())
+    def __init__(self, model: CropModel) -> None:
+        self.model, self.description, self.find = model, model.description, _finder(face_models())
 
-    def score_frame(self, frame: Pixels, number: int = 0, box: Square | None = None) -> FrameScore:
-        """Scoring, teaching and guard sets all get their faces here."""
-        faces = self.find.choose(frame, box)
-        scored = [self.score_face(frame, face) for face in faces]
+    def judge(self, source: Media, box: Box | None = None, limits: Limits | None = None) -> Judgement:
+        return judge_together([self], source, box, limits)[0]
+
+    def score_frame(
+        self, frame: Pixels, faces: Sequence[Face], number: int = 0, shared: dict[Hashable, FaceScore] | None = None
+    ) -> FrameScore:
+        """`shared` keeps the crops and features of this frame for other detectors."""
+        shared, scored = {} if shared is None else shared, []
+        for index, face in enumerate(faces):
+            if (key := (index, self.description.crop, self.model.backbone)) not in shared:
+                crop = crop_face(frame, face, self.description.crop)
+                quality = quality_of(face, frame) if self.description.crop.inside else None
+                shared[key] = FaceScore(face, crop, self.model.inputs(crop.pixels), math.nan, quality)
+            scored.append(shared[key].scored(self.model.score(shared[key].inputs)))
         faults = (why_unusable(each.face, frame) or each.fault(UNUSABLE) for each in scored)
         return FrameScore(number, scored, next(filter(None, faults), None))
 
-    def score_face(self, frame: Pixels, face: Face) -> FaceScore:
-        model = self._state.model
-        crop = crop_face(frame, face, model.crop)
-        inputs = self._runner.inputs([crop.pixels])
-        unscored = FaceScore(face, crop, inputs, math.nan, quality_of(face, frame) if model.crop.inside else None)
-        return unscored.under(self._runner, model.weights)
-
-    def judge(
-        self, source: Media, box: Box | None = None, on_frame: Callable[[Pixels], None] | None = None
-    ) -> tuple[Result, FrameScore | None]:
-        """The verdict, and the frame that decided it. `on_frame` is shown each frame that is judged."""
-        path, motion = str(source) if isinstance(source, Path) else "", _Motion()
-        judged: dict[int, FrameScore] = {}
-        try:
-            with opened(source) as recording:
-                numbers, seconds = _sampled(recording)
-                for number in dict.fromkeys(numbers):
-                    pixels = frame_of(recording, number)
-                    frame = judged[number] = self.score_frame(pixels, number, _square(box, pixels) if box else None)
-                    if recording.length > 1 and frame.judged:
-                        motion.watch(pixels, frame.faces[0].face.box)
-                    if on_frame:
-                        on_frame(pixels)
-        except UnreadableError as error:
-            return Result(path, UNREADABLE, reason=str(error)), None
-        frame = _deciding([judged[number] for number in numbers], seconds / len(numbers))
-        if not frame.faces:
-            where = "in that box" if box else "in the picture" if len(judged) == 1 else "in too much of the video"
-            return Result(path, NO_FACE, reason=f"no face was found {where}"), frame
-        verdict, decided = self._verdict(frame.score), Box.of(frame.least_live.face.box)
-        if frame.unusable:
-            return Result(path, RETAKE, box=decided, reason=frame.unusable), frame
-        if verdict == ATTACK and frame.score > SURELY_ATTACK and (poor := frame.least_live.fault(POOR)):
-            return Result(path, RETAKE, box=decided, reason=poor), frame
-        if verdict == LIVE and motion.frozen(seconds):
-            return Result(path, RETAKE, box=decided, reason="the video is one frozen picture; record it again"), frame
-        faces = tuple(FaceResult(self._verdict(each.score), each.score, Box.of(each.face.box)) for each in frame.faces)
-        return Result(path, verdict, frame.score, decided, len(faces), face_results=faces), frame
+    def judgement(self, blank: Result, frame: FrameScore, *, frozen: bool) -> Judgement:
+        """Of a file in which this frame decides, and has a face."""
+        verdict, result = self._verdict(frame.score), blank._replace(box=Box.of(frame.least_live.face.box))
+        reason = frame.unusable
+        if not reason and verdict == ATTACK and frame.score > SURELY_ATTACK:
+            reason = frame.least_live.fault(POOR)
+        if verdict == LIVE and frozen:
+            reason = "the video is one frozen picture; record it again"
+        if reason:
+            result = result._replace(verdict=RETAKE, reason=reason)
+        else:
+            faces = tuple(FaceResult(self._verdict(f.score), f.score, Box.of(f.face.box)) for f in frame.faces)
+            result = result._replace(verdict=verdict, score=frame.score, faces=len(faces), face_results=faces)
+        return Judgement(result, frame, -math.inf if frozen else frame.score)
 
     def _verdict(self, score: float) -> str:
-        return LIVE if score >= self._state.threshold else ATTACK
+        return LIVE if score >= self.description.threshold else ATTACK
+
+
+def judge_together(
+    scorers: Sequence[Scorer],
+    source: Media,
+    box: Box | None = None,
+    limits: Limits | None = None,
+    on_frame: Callable[[Pixels], None] = lambda frame: None,
+) -> list[Judgement]:
+    """The file is decoded once, and its faces are found once. Past `limits`, it raises `TooLargeError`."""
+    path = str(source) if isinstance(source, Path) else ""
+    blanks = [Result(path, "", detector=s.description.digest, threshold=s.description.threshold) for s in scorers]
+    frames: list[dict[int, FrameScore]] = [{} for _ in scorers]
+    motions, face_count = [Motion() for _ in scorers], 0
+    try:
+        with opened(source) as recording:
+            length, size = recording.length, recording.pixels
+            if limits:
+                limits.check(pixels=size, frames=length, video_pixels=size * length)
+            numbers, seconds = _sampled(recording)
+            for number in dict.fromkeys(numbers):
+                pixels = frame_of(recording, number)
+                faces = scorers[0].find.choose(pixels, _square(box, pixels) if box else None)
+                face_count += max(1, len(faces))  # searching an empty frame takes time too
+                if limits:
+                    limits.check(pixels=pixels.size // 3, faces=face_count)
+                shared: dict[Hashable, FaceScore] = {}
+                for scorer, judged, motion in zip(scorers, frames, motions, strict=True):
+                    judged[number] = scorer.score_frame(pixels, faces, number, shared)
+                    if length > 1 and judged[number].judged:
+                        motion.watch(pixels, faces[0].box)
+                on_frame(pixels)
+    except UnreadableError as error:
+        if limits and isinstance(error, TooLargeError):
+            raise
+        return [Judgement(blank._replace(verdict=UNREADABLE, reason=str(error)), None, -math.inf) for blank in blanks]
+    judgements = []
+    for scorer, blank, judged, motion in zip(scorers, blanks, frames, motions, strict=True):
+        frame = _deciding([judged[number] for number in numbers], seconds / len(numbers))
+        if frame.faces:
+            judgements.append(scorer.judgement(blank, frame, frozen=motion.frozen(seconds)))
+        else:
+            where = "in that box" if box else "in the picture" if len(judged) == 1 else "in too much of the video"
+            result = blank._replace(verdict=NO_FACE, reason=f"no face was found {where}")
+            judgements.append(Judgement(result, frame, -math.inf))
+    return judgements
+
+
+def a_file_per_core(work: Callable[[T], R], files: Sequence[T]) -> Iterator[R]:
+    return in_order(work, files, max(1, min(Machine().cores, len(files))))
 
 
 def _square(box: Box, frame: Pixels) -> Square:
@@ -153,28 +209,3 @@ def _deciding(frames: Sequence[FrameScore], gap: float) -> FrameScore:
     stretches = (judged[first : first + length] for first in range(len(judged) - length + 1))
     best_of_each = [max(stretch, key=lambda frame: frame.score) for stretch in stretches]
     return min([middle, *best_of_each], key=lambda frame: frame.score)
-
-
-class _Motion:
-    """Whether anything moves where a video's first face is. Optical flow tells motion from a codec's flicker."""
-
-    SIZE = 48
-
-    def __init__(self) -> None:
-        self._first: tuple[Square, cv2.typing.MatLike] | None = None
-        self._largest: float | None = None
-
-    def frozen(self, seconds: float = 1) -> bool:
-        return self._largest is not None and self._largest < LEAST_MOTION * min(1, seconds)
-
-    def watch(self, frame: Pixels, face: Square) -> None:
-        if self._first is None:
-            self._first = face, self._grey(frame, face)
-        elif self._largest is None or self.frozen():
-            box, first = self._first
-            flow = np.zeros((self.SIZE, self.SIZE, 2), np.float32)
-            cv2.calcOpticalFlowFarneback(first, self._grey(frame, box), flow, 0.5, 1, 31, 2, 5, 1.1, 0)
-            self._largest = max(self._largest or 0, float(np.median(np.linalg.norm(flow, axis=2))) / self.SIZE)
-
-    def _grey(self, frame: Pixels, box: Square) -> cv2.typing.MatLike:
-        return cv2.cvtColor(box.cut(frame, self.SIZE), cv2.COLOR_RGB2GRAY)

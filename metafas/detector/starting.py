@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from metafas.detector import stored
+from metafas.detector.crop_model import STARTERS
 from metafas.errors import InputError
 from metafas.models.backbone import backbone_alone
 from metafas.models.model import Model, save_model
@@ -14,7 +15,7 @@ from metafas.settings.training import NetworkSettings
 
 def write_start(network: NetworkSettings, crop: CropSettings, key: str, folder: Path) -> None:
     """`key` names the network's settings, which must see pictures as the starter does."""
-    starter = stored.read(stored.STARTERS[str(network.start)]).model
+    starter = stored.read(STARTERS[str(network.start)]).model
     if (backbone_alone(network), crop) != (backbone_alone(starter.network), starter.crop):
         views = [{"size": view.size, "layers": list(view.layers)} for view in starter.network.views]
         wanted = json.dumps({"name": starter.network.name, "views": views, "crop": asdict(starter.crop)})

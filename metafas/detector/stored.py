@@ -1,8 +1,10 @@
 """A detector on disk: one safetensors file, with its settings as JSON in the header. No pickle, and no picture."""
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,18 +12,19 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.torch import load, save
 
+from metafas.detector.crop_model import DIGEST_LENGTH, Description
 from metafas.detector.operating_point import Target
-from metafas.detector.remembered import Examples, Seen, as_rows
+from metafas.detector.remembered import Examples
+from metafas.detector.seen import as_rows
 from metafas.errors import InputError
 from metafas.models.factory import initial_weights
 from metafas.models.model import Model, checksum, facts_of, model_from
-from metafas.models.network import Weights
+from metafas.models.network import Weights, one_thread
 from metafas.records.labels import ATTACK, LIVE
 
 FORMAT, VERSION = "metafas.detector", 2
-STARTERS = {name: Path(__file__).with_name(f"{name}.safetensors") for name in ("starter", "fast")}
 MAX_BYTES = 2**31
 
 
@@ -41,7 +44,7 @@ class DetectorState:
     guard: Examples | None  # other people and earlier attacks
     lessons: Examples | None = None  # the examples so far
     thumbnails: dict[str, NDArray[np.uint8]]  # by label, of the pictures that were learned from
-    provenance: list[dict[str, Any]]  # where the meta-learner came from, and then each lesson or withdrawal
+    provenance: list[dict[str, Any]]  # where the meta-learner came from, and then each lesson or other change
     origin: Weights | None = None  # the weights before any lesson, from which a local head learns them all
     untaught: Weights | None = None  # the same, if `origin` is a linear head that has learned lessons of its own
 
@@ -61,9 +64,24 @@ class DetectorState:
         """Of its history."""
         return checksum(self.provenance, {})
 
-    def seen(self, label: str) -> Seen:
-        digests = frozenset(digest for digest, taught_as in self.taught.items() if taught_as == label)
-        return Seen(digests, self.thumbnails[label])
+    def entry(self, **facts: object) -> dict[str, Any]:
+        """For the provenance of a detector that is made from this one today."""
+        return {"date": datetime.now(UTC).date().isoformat(), **facts, "from": self.fingerprint}
+
+    @property
+    def description(self) -> Description:
+        model, digest = self.model, hashlib.sha256(repr(self.threshold).encode())
+        for name in sorted(model.weights):
+            digest.update(name.encode() + model.weights[name].numpy().tobytes())
+        return Description(
+            digest=digest.hexdigest()[:DIGEST_LENGTH],
+            threshold=self.threshold,
+            operating_point=self.operating_point,
+            network=model.network.name,
+            crop=model.crop,
+            provenance=self.provenance,
+            thumbnails=self.thumbnails,
+        )
 
 
 def as_bytes(state: DetectorState) -> bytes:
@@ -98,22 +116,23 @@ def is_detector(file: Path) -> bool:
         return False
 
 
+@one_thread()
 def read(file: Path) -> DetectorState:
     if not file.is_file():
         raise InputError(f"{file} does not exist; give a detector that `metafas adapt` wrote")
     try:
         if file.stat().st_size > MAX_BYTES:
             raise ValueError
-        with safe_open(file, "pt") as stored:
-            facts = json.loads(stored.metadata()["metafas"])
-            if facts["format"] != FORMAT:
-                raise ValueError
-            if facts["version"] not in range(1, VERSION + 1):
-                raise InputError(
-                    f"{file} has format version {facts['version']}, and this metafas reads up to {VERSION}; "
-                    "upgrade metafas"
-                )
-            tensors = {name: stored.get_tensor(name).clone() for name in list(stored.keys())}
+        content = file.read_bytes()  # a mapped file would kill a server if someone wrote over it meanwhile
+        header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
+        facts = json.loads(header["__metadata__"]["metafas"])
+        if facts["format"] != FORMAT:
+            raise ValueError
+        if facts["version"] not in range(1, VERSION + 1):
+            raise InputError(
+                f"{file} has format version {facts['version']}, and this metafas reads up to {VERSION}; upgrade metafas"
+            )
+        tensors = load(content)
         if facts.pop("checksum") != checksum(facts, tensors):
             raise ValueError
         if not all(torch.isfinite(value).all() for value in tensors.values()):

@@ -2,23 +2,26 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 
 import numpy as np
 
 from metafas.detector.examples import example_frames, name_of
+from metafas.detector.guard import threshold_on_guard
 from metafas.detector.local import LocalUpdater, as_local
-from metafas.detector.operating_point import DEFAULT_POINT, HOW_TO_CHANGE, Target, threshold_for
-from metafas.detector.remembered import Examples, joined, pixel_digest
+from metafas.detector.operating_point import DEFAULT_POINT, Target
+from metafas.detector.remembered import Examples, joined
 from metafas.detector.runner import Runner
+from metafas.detector.seen import pixel_digest
 from metafas.detector.stored import DetectorState
 from metafas.detector.update import scores_on
 from metafas.errors import InputError, some
 from metafas.faces.decode import Media
 from metafas.faces.recording import UnreadableError
+from metafas.models.network import one_thread
 from metafas.runtime.progress import say
 
 
+@one_thread()
 def withdraw(
     state: DetectorState,
     lessons: Collection[int],
@@ -40,16 +43,13 @@ def withdraw(
     kept = without(as_local(state), lessons, digests)
     update = LocalUpdater(kept, runner := Runner(kept.model)).learn(kept.lessons)
     threshold, point = update.threshold, DEFAULT_POINT
-    if target:  # the old threshold was fitted with what is now withdrawn
-        if not (guard := joined(kept.guard, users_guard)):
-            raise InputError(f"keeping the {target} needs --guard; give that, or {HOW_TO_CHANGE}")
-        scores = scores_on(runner, update.weights, guard)
-        threshold, point = threshold_for(guard.by_group(scores, live=True), guard.by_group(scores, live=False), target)
-    record = {
-        "date": datetime.now(UTC).date().isoformat(),
-        "withdrawn": len(state.taught) - len(kept.taught),
-        "from": state.fingerprint,
-    }
+    if target and target.calibrated:
+        threshold, point = kept.threshold, target.as_kept
+    elif target:  # the old threshold was fitted with what is now withdrawn
+        guard = joined(kept.guard, users_guard)
+        scored = [(guard, scores_on(runner, update.weights, guard))] if guard else []
+        threshold, point = threshold_on_guard(scored, target)
+    record = state.entry(withdrawn=len(state.taught) - len(kept.taught))
     return replace(
         kept,
         model=replace(kept.model, weights=update.weights),

@@ -12,7 +12,7 @@ import numpy as np
 import pillow_heif
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from metafas.faces.recording import MAX_PIXELS, Pixels, Recording, UnreadableError, check_size
+from metafas.faces.recording import MAX_PIXELS, Pixels, Recording, TooLargeError, UnreadableError, check_size
 from metafas.records.media import frame_choices, is_hdf5
 
 Media = Path | bytes | Image.Image | Pixels  # a file, its content, or a picture that is already in memory
@@ -63,7 +63,7 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except Image.DecompressionBombError:
-        raise UnreadableError(f"more than {MAX_PIXELS:,} pixels") from None
+        raise TooLargeError(f"more than {MAX_PIXELS:,} pixels") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         said = getattr(error, "strerror", None)
         raise UnreadableError(said if said and "/" not in said else "damaged, or not a picture or video") from None
@@ -71,7 +71,7 @@ def _explained() -> Iterator[None]:
 
 def _opened(file: Media) -> AbstractContextManager[Recording]:
     if isinstance(file, np.ndarray):
-        return nullcontext(Recording(1, lambda _: file))
+        return nullcontext(Recording(1, file.size // 3, lambda _: file))
     if isinstance(file, Image.Image):
         return _borrowed(file)
     if not (size := len(file) if isinstance(file, bytes) else _size(file)):
@@ -95,7 +95,7 @@ def _size(file: Path) -> int:
 def _picture_file(stored: Image.Image, size: int) -> Iterator[Recording]:
     with stored:
         if size > MAX_PICTURE_BYTES:
-            raise UnreadableError(f"a picture of more than {MAX_PICTURE_BYTES >> 20} MB")
+            raise TooLargeError(f"a picture of more than {MAX_PICTURE_BYTES >> 20} MB")
         yield _picture(stored, ours=True)
 
 
@@ -135,7 +135,7 @@ def _picture(stored: Image.Image, *, ours: bool) -> Recording:
 
     length = getattr(stored, "n_frames", 1) if stored.format in ("GIF", "PNG", "WEBP", "AVIF") else 1
     check_size(*stored.size, length)
-    return Recording(length, upright, durations if length > 1 else None)
+    return Recording(length, stored.width * stored.height, upright, durations if length > 1 else None)
 
 
 @lru_cache(8)
@@ -159,4 +159,8 @@ def _hdf5(file: Path) -> Iterator[Recording]:
         if getattr(colour, "ndim", 0) != 4 or colour.shape[1] != 3 or colour.dtype != np.uint8:
             raise UnreadableError("no 8-bit Color_Data of frames × 3 × height × width")
         check_size(colour.shape[3], colour.shape[2], len(colour))
-        yield Recording(len(colour), lambda number: np.ascontiguousarray(colour[number].transpose(1, 2, 0)))
+        yield Recording(
+            len(colour),
+            colour.shape[2] * colour.shape[3],
+            lambda number: np.ascontiguousarray(colour[number].transpose(1, 2, 0)),
+        )

@@ -14,14 +14,19 @@ class UnreadableError(Exception):
     """A file, or the rest of it, cannot be decoded. The message holds no path."""
 
 
+class TooLargeError(UnreadableError):
+    """It is past a limit, and not damaged."""
+
+
 class Recording(NamedTuple):
     length: int
+    pixels: int  # of a frame, as the file states them
     frame: Callable[[int], Pixels | None]  # by rising number; None if the file ends before it
     durations: Callable[[], Sequence[float]] | None = None  # of each frame in seconds, if the file says
 
 
 def check_size(width: int, height: int, frames: int = 1) -> None:
     if width * height > MAX_PIXELS:
-        raise UnreadableError(f"more than {MAX_PIXELS:,} pixels")
+        raise TooLargeError(f"more than {MAX_PIXELS:,} pixels")
     if frames > MAX_FRAMES:
-        raise UnreadableError(f"more than {MAX_FRAMES:,} frames")
+        raise TooLargeError(f"more than {MAX_FRAMES:,} frames")

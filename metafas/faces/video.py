@@ -46,10 +46,11 @@ def video(file: Path | bytes) -> Iterator[Recording]:
             check_size(stream.codec_context.width, stream.codec_context.height, len(packets))
             if _short_of_its_segment(file) or (packets and packets[-1].partial and container.format.name != "mpegts"):
                 raise UnreadableError("the video ends early")
+            pixels = stream.codec_context.width * stream.codec_context.height
             tick, rate = float(stream.time_base or 0), float(stream.average_rate or 30)
         with closing(_Reader(file, packets)) as reader:
             shown = [packet for packet in packets if not packet.hidden]
-            yield Recording(len(shown), reader.frame, lambda: _durations(shown, tick, rate))
+            yield Recording(len(shown), pixels, reader.frame, lambda: _durations(shown, tick, rate))
     except av.FFmpegError:
         raise UnreadableError("damaged, or not a picture or video") from None
 

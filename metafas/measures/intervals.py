@@ -1,6 +1,7 @@
 """How far a figure could be off: a mean over episodes, or a count of errors."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -52,4 +53,32 @@ class Count(NamedTuple):
         return sum(math.exp(log_term(k)) for k in range(self.wrong + 1))
 
     def __str__(self) -> str:
-        return f"{self.wrong} of {self.total} (the true rate could be up to {self.upper():.0f}%)"
+        return f"{self.wrong:,} of {self.total:,}"
+
+
+def fewest_to_show(percent: float) -> int:
+    """How many trials, with none wrong, show that a rate is below this. For 1% it is 299."""
+    return math.ceil(math.log(1 - CONFIDENCE) / math.log1p(-max(percent / 100, 1e-300)))
+
+
+def most_wrong(total: int, percent: float) -> int:
+    """How many errors still show it, if there are enough trials at all."""
+    return max(0, bisect_left(range(total), True, key=lambda wrong: Count(wrong, total).upper() > percent) - 1)
+
+
+def paired_difference(recordings: Sequence[Sequence[int]]) -> tuple[float, float, float]:
+    """The difference of two error rates on the same files, and the ends of its 95% interval, in points.
+
+    Each file is 1 if only the first is wrong there, -1 if only the second is, and otherwise 0. Files of one recording
+    vary together. As Agresti and Min (2005) do, it adds half a recording to each outcome, so that agreement on a few
+    files does not read as certainty.
+    """
+    sums, sizes = np.array([sum(files) for files in recordings]), np.array([len(files) for files in recordings])
+    total = sizes.sum() + 2 * sizes.mean()
+    centre = sums.sum() / total
+    half = 1.96 * math.sqrt(np.square(sums - centre * sizes).sum() + sizes.mean() ** 2) / total
+    return (
+        float(100 * sums.sum() / sizes.sum()),
+        float(100 * max(-1, centre - half)),
+        float(100 * min(1, centre + half)),
+    )

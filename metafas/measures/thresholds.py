@@ -1,6 +1,7 @@
 """Choose a threshold. Only validation scores come here, but for the figures that are named "oracle"."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metafas.measures.rates import Scores
 
@@ -26,6 +27,16 @@ def midpoint_threshold(scores: Scores) -> float:
     class across it. This leaves both classes room.
     """
     return float((scores.score[scores.live].mean() + scores.score[~scores.live].mean()) / 2)
+
+
+def allowing_attacks(attacks: NDArray[np.float64], count: int) -> float:
+    """The lowest threshold that accepts at most so many of these, which must be fewer than all."""
+    return float(np.nextafter(np.sort(attacks)[-count - 1], np.inf))
+
+
+def rejecting_lives(lives: NDArray[np.float64], count: int) -> float:
+    """The highest threshold that rejects at most so many of these."""
+    return float(np.sort(lives)[count])
 
 
 RULES = {"midpoint": midpoint_threshold, "equal_error": equal_error_threshold}

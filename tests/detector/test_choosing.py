@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from metafas.detector import choosing, stored
+from metafas.detector.crop_model import STARTERS
 from metafas.models.model import save_model
 from metafas.project.files import TEMPLATE
 from metafas.records.results import FileScore
@@ -44,7 +45,7 @@ def test_it_must_win_clearly_and_on_new_domains(starters, ours, domains, doubt, 
 
 @pytest.mark.parametrize("shift", [0, 3])
 def test_it_must_not_forget_what_the_starter_knew(shift, tmp_path):
-    starter = stored.read(stored.STARTERS["fast"])
+    starter = stored.read(STARTERS["fast"])
     weights = starter.model.weights | {"output.bias": starter.model.weights["output.bias"] + shift}
     (tmp_path / "adapted").mkdir()
     save_model(replace(starter.model, weights=weights), tmp_path / "adapted/model")

@@ -7,8 +7,8 @@ from safetensors.numpy import load_file
 import metafas
 from metafas.cli import text
 from metafas.detector import local
-from metafas.detector.checking import read_guard
-from metafas.detector.operating_point import Target, threshold_for
+from metafas.detector.guard import read_guard
+from metafas.detector.operating_point import Evidence, Target, threshold_for
 from metafas.detector.remembered import joined
 from metafas.detector.update import scores_on
 from metafas.errors import InputError
@@ -111,12 +111,12 @@ def test_a_target_moves_the_threshold_unless_the_data_cannot_support_it(starter,
     with pytest.raises(InputError, match=r"cannot show that APCER is below 0\.1%"):
         teach(starter, frames, "phone", max_apcer=0.1)
     with pytest.raises(InputError, match="would leave the detector useless"):
-        threshold_for(np.linspace(0, 1, 99), np.linspace(0, 1, 99), Target("APCER", 9, guarded=False))
+        threshold_for(*[Evidence(np.linspace(0, 1, 99))] * 2, Target("APCER", 9, guarded=False), "")
 
 
 def test_a_guard_set_is_scored_as_score_would(starter, frames, save, tmp_path):
     close_up = save("guard/live/1.png", frames[0]["live"][:, 60:-60])
-    guard = read_guard(tmp_path / "guard", starter._scorer)
+    guard = read_guard(tmp_path / "guard", starter.scorer)
     assert guard.discounts[0] < 1
-    scores = scores_on(starter._runner, starter._state.model.weights, joined(guard, guard).take([1]))
-    assert scores[0] == pytest.approx(starter._scorer.judge(close_up)[1].score)
+    scores = scores_on(starter.scorer.model.runner, starter._state.model.weights, joined(guard, guard).take([1]))
+    assert scores[0] == pytest.approx(starter.scorer.judge(close_up).score)

@@ -112,5 +112,5 @@ def test_a_damaged_foreign_or_newer_detector_is_refused(starter, tmp_path):
 
 
 def test_bounds_by_hand():
-    assert Count(0, 5).upper() == pytest.approx(100 * (1 - 0.05**0.2)) and "up to 45%" in str(Count(0, 5))
+    assert Count(0, 5).upper() == pytest.approx(100 * (1 - 0.05**0.2))
     assert Count(1, 2).interval() == pytest.approx((100 * (1 - 0.975**0.5), 100 * 0.975**0.5))

@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import load_file
 
 import metafas
-from metafas.detector.remembered import pixel_digest
+from metafas.detector.seen import pixel_digest
 from metafas.errors import InputError
 
 pytestmark = pytest.mark.xdist_group("detector")

@@ -10,7 +10,7 @@ import pytest
 
 import metafas
 from metafas.detector import stored
-from metafas.detector.remembered import pixel_digest
+from metafas.detector.seen import pixel_digest
 from metafas.episodes.fold import load_fold
 from metafas.records.index import load_index
 from metafas.runtime import metadata
@@ -66,7 +66,9 @@ def test_version_1_of_a_detector_learns_live_examples_alone_and_gives_its_lesson
 def test_a_detector_keeps_its_target_and_knows_its_examples(file, portraits):
     detector = metafas.load(file)
     assert (detector.threshold, detector._state.default_threshold) == pytest.approx((0.825, 0.5), abs=0.01)
-    assert detector._state.target == ("APCER", 80, False) and detector._state.seen("live").includes(portraits[0])
+    assert detector._state.target == ("APCER", 80, False, False) and detector._state.description.seen("live").includes(
+        portraits[0]
+    )
     assert detector.score(portraits[0], channels="rgb").score == pytest.approx(0.89, abs=0.03)
 
 

@@ -1,3 +1,5 @@
+"""Fixtures for the tests that use a detector."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -55,3 +57,9 @@ def save(tmp_path):
 @pytest.fixture(scope="session")
 def detector(starter, frames):
     return starter.adapt(live=frames[0]["live"], attack=frames[0]["phone"], channels="rgb")
+
+
+@pytest.fixture(scope="session")
+def lax(starter):
+    """It lets every face in."""
+    return metafas.Detector(replace(starter._state, threshold=1e-6))
