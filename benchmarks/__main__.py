@@ -19,6 +19,7 @@ GROUPS = {
     "pretrain": "learning.pretraining",
     "prepare": "files.preparing",
     "score": "files.scoring",
+    "serve": "serving.serving",
     "repro": "files.idling",
 }
 ON_REQUEST = {"meta_memory": "learning.meta_memory"}

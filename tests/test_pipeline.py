@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 from safetensors.numpy import load_file
 
 import metafas
-from metafas.detector import stored, update
+from metafas.detector import update
 from metafas.errors import InputError
 from metafas.settings.loading import write_settings
 from tests.projects import TINY, cells_run, configure, dvc, stages_run, with_small_networks, write_face, write_faces
@@ -276,7 +276,7 @@ def test_a_users_folder_ends_in_a_detector_that_is_set_beside_the_starter(tmp_pa
     assert len(re.findall(r"features: (\d+) of \1 files were done before", log)) == 2  # one pass serves all three
     # The two classes are one portrait with noise, so nothing can beat the starter.
     assert "It is the starter" in log
-    assert (outputs / "detector/best.detector").read_bytes() == stored.STARTERS["fast"].read_bytes()
+    assert (outputs / "detector/best.detector").read_bytes() == STARTERS["fast"].read_bytes()
     assert "The fast starter, without examples" in (outputs / "report/index.html").read_text()
     assert np.load(outputs / "inputs/dr/crop/pixels-00000.npy").shape[1] == 32
     assert "studio/camera 1/attack/simulated" in (outputs / "split/simulated.csv").read_text()

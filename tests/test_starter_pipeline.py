@@ -7,6 +7,7 @@ import pytest
 
 import metafas
 from metafas.detector import stored
+from metafas.detector.crop_model import STARTERS
 from metafas.episodes.fold import load_fold
 from metafas.episodes.sampler import Episodes, EpisodeShape
 from metafas.settings.loading import load
@@ -16,9 +17,9 @@ from tests.projects import configure, dvc, write_faces
 PARAMS = Path(__file__).parents[1] / "starters/params.yaml"
 
 
-@pytest.mark.parametrize("name", stored.STARTERS)
+@pytest.mark.parametrize("name", STARTERS)
 def test_a_starter_is_what_its_recipe_describes(name):
-    params, model = load(Params, file=PARAMS), stored.read(stored.STARTERS[name]).model
+    params, model = load(Params, file=PARAMS), stored.read(STARTERS[name]).model
     assert (model.network, model.crop) == (params.network[name], params.crop)
     assert model.inner_steps == params.evaluate.inner_steps
 

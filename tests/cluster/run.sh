@@ -29,13 +29,19 @@ if [ -d "${PIP_FIND_LINKS:-}" ]; then
     echo "find-links = $PIP_FIND_LINKS" >> "$build/pip.conf"
     shared="$shared --volume $PIP_FIND_LINKS:$PIP_FIND_LINKS:ro"
 fi
-$podman build --network host --isolation chroot --layers $shared --volume "$build/pip.conf:/etc/pip.conf:ro" \
-    --build-arg BASE=localhost/metafas-base --build-arg "TORCH_INDEX=${TORCH_INDEX:-}" \
-    --file infra/Dockerfile --target cpu --tag localhost/metafas:test .
+image() {
+    $podman build --network host --isolation chroot --layers $shared --volume "$build/pip.conf:/etc/pip.conf:ro" \
+        --build-arg BASE=localhost/metafas-base "$@" .
+}
+image --build-arg "TORCH_INDEX=${TORCH_INDEX:-}" --file infra/Dockerfile --target cpu --tag localhost/metafas:test
+image --file infra/serving/Dockerfile --tag localhost/metafas:serving
 printf 'FROM localhost/metafas-base\nENTRYPOINT ["sleep", "infinity"]\n' |
     $podman build --isolation chroot --layers --file - --tag localhost/pause:test tests/cluster
 rm -f "$build/images.tar"
-$podman save --multi-image-archive --output "$build/images.tar" localhost/metafas:test localhost/pause:test
+$podman save --multi-image-archive --output "$build/images.tar" \
+    localhost/metafas:test localhost/metafas:serving localhost/pause:test
+
+.venv/bin/python -c "import metafas; metafas.load('starter'), metafas.load('fast')"    # their backbones
 
 state=$(mktemp -d)
 trap 'rm -rf "$state" "$build/images.tar"' EXIT

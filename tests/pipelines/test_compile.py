@@ -112,7 +112,7 @@ def test_the_image_installs_what_the_stages_need():
     installed = names((ROOT / "infra/requirements.txt").read_text().splitlines())
     assert installed == names(package["dependencies"] + extras) - {"metafas", "pip"}
     pinned = {name.lower().replace("_", "-") for name in names((ROOT / "constraints.txt").read_text().splitlines())}
-    assert installed <= pinned
+    assert installed <= pinned and names((ROOT / "infra/serving/requirements.txt").read_text().splitlines()) <= pinned
 
 
 def test_a_namespace_that_kubernetes_would_refuse_is_refused_first():

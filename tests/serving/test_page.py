@@ -61,7 +61,7 @@ def test_from_the_first_load_to_a_downloaded_detector(serve, file, page, starter
     expect(page.locator("#after strong")).to_have_text("Attack")
     expect(page.locator("#before strong")).to_have_text("Live")
     with page.expect_download() as download:
-        page.get_by_text("Download the new detector").click()
+        page.get_by_text("Download detector").click()
     taught = metafas.load(download.value.path())
     assert download.value.suggested_filename == f"{taught.digest}.detector" and file.read_bytes() == before
     assert [each.score(frames[0]["band"], channels="rgb").verdict for each in (starter, taught)] == ["live", "attack"]

@@ -72,7 +72,7 @@ function showVerdicts(before, after) {
     card.querySelector("strong").textContent = NAMES[result.verdict];
     card.querySelector("span").textContent = result.reason
       ? sentence(result.reason)
-      : `Score ${result.score.toFixed(2)}. Live starts at ${result.threshold.toFixed(2)}.`;
+      : `Score ${result.score.toFixed(2)}, threshold ${result.threshold.toFixed(2)}`;
   }
   $("before").querySelector("small").textContent = after ? "Before your lesson" : "Verdict";
   $("problem").textContent = "";
