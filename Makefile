@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC's stages run whichever `python` comes first.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: install repro test test-all test-cluster bench starters
+.PHONY: install repro test test-all test-cluster test-extras bench starters
 
 install: .venv/installed
 	@$(BIN)/python -m metafas.faces.model_files > /dev/null
@@ -30,6 +30,10 @@ test-all: test
 # The pipeline on a disposable Kubernetes cluster. It needs root on Debian; see docs/cluster.md.
 test-cluster: install
 	sh tests/cluster/run.sh
+
+# Each extra alone in a new environment, at its newest versions and at its oldest.
+test-extras: install
+	$(BIN)/pytest tests/extras/test_extras.py --numprocesses 2
 
 # Each feature beside its peer; see docs/speed.md. It needs Linux, and nothing else running.
 bench: install

@@ -1,6 +1,7 @@
 # The pipeline. A stage reruns when its data, its settings or a folder of code that it lists changes.
 # `${item}` passes a matrix cell on as options, such as `--method dr --fold 1`.
-# `meta` is what a stage's pod asks of a cluster; changing it reruns nothing.
+# `meta` is what a stage's pod asks of a cluster; changing it reruns nothing. With `on_demand`, the pod fetches
+# shards only as `Shards` reads them.
 stages:
   demo:  # the synthetic corpus, when that is the dataset
     cmd: python -m components.demo
@@ -16,7 +17,7 @@ stages:
     deps: [outputs/demo, components/index.py]
     params: [index]
     outs: [{outputs/index: {persist: true}}]
-    meta: &small {resources: {cpu: 1, memory: 2Gi}}
+    meta: &small {resources: {cpu: 1, memory: 2Gi}, on_demand: true}
 
   split:
     cmd: python -m components.split
@@ -34,7 +35,7 @@ stages:
       metafas/faces, metafas/synthetic]
     params: [crop]
     outs: [outputs/crop]
-    meta: &per_file {resources: {cpu: 4, memory: 4Gi}, divisible: true}
+    meta: &per_file {resources: {cpu: 4, memory: 4Gi}, on_demand: true, divisible: true}
 
   depth:
     cmd: python -m components.depth
@@ -65,7 +66,7 @@ stages:
       metafas/measures, metafas/models, metafas/learning/engine/compute.py, metafas/detector]
     params: [depth, "network.${item.method}"]
     outs: ["outputs/inputs/${item.method}"]
-    meta: {resources: {cpu: 4, memory: 4Gi}}
+    meta: {resources: {cpu: 4, memory: 4Gi}, on_demand: true}
 
   features:  # of a frozen backbone
     matrix: *methods
@@ -75,7 +76,7 @@ stages:
       metafas/episodes, metafas/models, metafas/learning/engine/compute.py, metafas/learning/features.py]
     params: ["network.${item.method}"]
     outs: ["outputs/features/${item.method}"]
-    meta: &gpu {resources: {cpu: 4, memory: 8Gi, gpu: 1}}
+    meta: &gpu {resources: {cpu: 4, memory: 8Gi, gpu: 1}, on_demand: true}
 
   pretrain:  # `start` is what meta-training starts from: these weights, or for a built-in classifier, random ones
     matrix: {method: "${compare.baselines}", fold: "${compare.folds}", seed: "${compare.seeds}"}
@@ -163,7 +164,7 @@ stages:
       metafas/episodes, metafas/measures, metafas/models, metafas/learning, metafas/evaluation, metafas/detector]
     params: [compare, network, pretrain]
     outs: [outputs/detector]
-    meta: {resources: {cpu: 2, memory: 4Gi}}
+    meta: {resources: {cpu: 2, memory: 4Gi}, on_demand: true}
 
   report:
     cmd: python -m components.report
@@ -172,7 +173,7 @@ stages:
       metafas/faces, metafas/episodes, metafas/measures, metafas/evaluation, metafas/paper, metafas/report]
     params: [split, crop, depth, check, compare, episode, network, pretrain, meta_train, evaluate, report]
     outs: [outputs/report]
-    meta: {resources: {cpu: 1, memory: 2Gi}, page: outputs/report/index.html}
+    meta: {resources: {cpu: 1, memory: 2Gi}, on_demand: true, page: outputs/report/index.html}
 
 metrics: [outputs/report/metrics]
 plots:

@@ -15,9 +15,11 @@ ARG TORCH_INDEX
 RUN pip install --constraint /build/constraints.txt ${TORCH_INDEX:+--index-url $TORCH_INDEX --no-deps} torch \
  && pip install --constraint /build/constraints.txt --requirement /build/requirements.txt
 
-# CUDA's libraries come with torch, and the driver from the node.
+# CUDA's libraries come with torch, and the driver from the node. For an older driver, give an older CUDA's index.
 FROM environment AS cuda-packages
-RUN pip install --constraint /build/constraints.txt --requirement /build/requirements.txt \
+ARG TORCH_INDEX
+RUN pip install ${TORCH_INDEX:+--index-url $TORCH_INDEX} "$(grep '^torch==' /build/constraints.txt)" \
+ && pip install --constraint /build/constraints.txt --requirement /build/requirements.txt \
  && python -c "import torch; assert torch.version.cuda, 'pip found a build of torch without CUDA'"
 
 FROM environment AS face-models
@@ -29,8 +31,9 @@ RUN cd /build && METAFAS_FACE_MODELS=/opt/face-models python -m metafas.faces.mo
 
 FROM ${BASE} AS runtime
 RUN useradd --uid 10001 --no-create-home --home-dir /tmp metafas
+# With USER, a user that the cluster assigns needs no line in /etc/passwd.
 ENV PATH=/opt/venv/bin:$PATH METAFAS_FACE_MODELS=/opt/face-models PYTHONUNBUFFERED=1 \
-    HOME=/tmp DVC_SITE_CACHE_DIR=/tmp/dvc DVC_NO_ANALYTICS=1
+    USER=metafas HOME=/tmp DVC_SITE_CACHE_DIR=/tmp/dvc DVC_NO_ANALYTICS=1
 COPY --from=face-models /opt/face-models /opt/face-models
 # start.py compares these with the project's, so that a stale image is refused.
 COPY constraints.txt /opt/metafas/
@@ -39,7 +42,8 @@ USER 10001
 WORKDIR /tmp
 
 FROM runtime AS cuda
-ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# GKE mounts the driver there, and does not tell the linker.
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 # Long runs are compiled, and Triton builds its launchers with this.
 USER root
 RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev && rm -rf /var/lib/apt/lists

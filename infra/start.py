@@ -16,6 +16,7 @@ import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
 FAILED = 3  # as in pipelines.pod: do not try again
+HIDDEN = "METAFAS_POD_"  # as in pipelines.engines.kfp
 IMAGE = Path(__file__).parents[1]  # holds copies of the files that the image was built from
 BUILT_FROM = ("constraints.txt", "infra/requirements.txt", "infra/Dockerfile", "infra/start.py")
 
@@ -26,11 +27,15 @@ def refuse(message: str) -> None:
 
 
 def main(snapshot: str, *arguments: str) -> None:
+    if ours := {name.removeprefix(HIDDEN): value for name, value in os.environ.items() if name.startswith(HIDDEN)}:
+        if "AWS_ACCESS_KEY_ID" in ours:
+            os.environ.pop("AWS_SESSION_TOKEN", None)  # it belongs to other keys
+        os.environ |= ours
     address = urlsplit(snapshot)
     try:
         data = boto3.client("s3").get_object(Bucket=address.netloc, Key=address.path[1:])["Body"].read()
     except (BotoCoreError, ClientError) as error:
-        sys.exit(f"error: {snapshot} cannot be read: {error}. See the Secret, and endpoint in infra/cluster.yaml")
+        sys.exit(f"error: {snapshot} cannot be read: {error}. See the Secret, and infra/cluster.yaml")
     if hashlib.sha256(data).hexdigest() != PurePosixPath(address.path).stem:
         refuse(f"{snapshot} has been changed since it was uploaded; submit again")
     os.chdir(tempfile.mkdtemp())

@@ -8,8 +8,8 @@ from metafas import errors
 __version__ = "0.2.0.dev0"
 __all__ = [
     "Box", "Detector", "FaceResult", "Result", "Suggestion", "ablate", "adapt", "calibrate", "check", "compare",
-    "errors", "estimate", "export", "index", "info", "init", "load", "metrics", "score", "serve", "simulate", "suggest",
-    "update", "use_bucket", "withdraw",
+    "errors", "estimate", "export", "index", "info", "init", "load", "metrics", "purge", "score", "serve",
+    "simulate", "suggest", "update", "use_bucket", "withdraw",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from metafas.project.bucket import use_bucket
     from metafas.project.creating import init
     from metafas.project.estimate import estimate
+    from metafas.project.purging import purge
     from metafas.project.updating import update
     from metafas.serving.server import serve
     from metafas.synthetic.sessions import simulate
@@ -39,6 +40,7 @@ else:
         "use_bucket": "project.bucket",
         "init": "project.creating",
         "estimate": "project.estimate",
+        "purge": "project.purging",
         "update": "project.updating",
         "simulate": "synthetic.sessions",
     }

@@ -17,6 +17,13 @@ class InputError(Exception):
     """Something that the user can fix. The message names the cause and the fix."""
 
 
+class DoubtfulLabelsError(InputError):
+    """A lesson was refused, which `force` would overrule."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}\nCheck that --live and --attack are not swapped. If the labels are right, add --force"
+
+
 def some(names: Sequence[object], limit: int = 3) -> str:
     """The first few names, for a message."""
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""

@@ -1,22 +1,30 @@
 """The project's DVC remote: its data, in DVC's own layout, and our records beside it."""
 
+import hashlib
 import json
-from collections.abc import Iterable, Mapping
+import os
+import shutil
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from dvc.config import NoRemoteError
 from dvc.repo import Repo
 
 from metafas.errors import InputError
 
+R = TypeVar("R")
 Entry = dict[str, Any]  # a stage's part of dvc.lock
-TRANSFERS = 8
+TRANSFERS = 8  # files at once
+_IN_PIECES = {"chunksize": 16 * 2**20, "max_concurrency": 1}  # by default, s3fs holds 500 MB of each file in memory
 
 
 class Bucket:
     def __init__(self, repo: Repo) -> None:
+        # Some S3 servers refuse the checksums that boto3 adds by default. We check each file's digest ourselves.
+        os.environ.setdefault("AWS_REQUEST_CHECKSUM_CALCULATION", "when_required")
+        os.environ.setdefault("AWS_RESPONSE_CHECKSUM_VALIDATION", "when_required")
         try:
             remote = repo.cloud.get_remote()
         except NoRemoteError:
@@ -34,12 +42,9 @@ class Bucket:
     def read(self, name: str) -> Any:
         """What `write` stored, or None."""
         try:
-            return json.loads(self.read_bytes(name))
+            return json.loads(self._get(self.url(name)))
         except FileNotFoundError:
             return None
-
-    def read_bytes(self, name: str) -> bytes:
-        return self._get(self.url(name))
 
     def remove(self, name: str) -> None:
         self._s3.rm_file(self.url(name))
@@ -49,6 +54,23 @@ class Bucket:
 
     def write_bytes(self, name: str, data: bytes) -> None:
         self._s3.pipe_file(self.url(name), data)
+
+    def put(self, file: Path, name: str) -> None:
+        self._s3.put_file(str(file), self.url(name), **_IN_PIECES)
+
+    def get(self, name: str, file: Path) -> None:
+        self._fetch(self.url(name), file)
+
+    def size(self, url: str) -> int | None:
+        """None only if the object is not there. s3fs's `isfile` would say the same of a server that is busy."""
+        try:
+            return int(self._s3.info(url)["size"])
+        except FileNotFoundError:
+            return None
+
+    def sizes(self, digests: Iterable[str]) -> dict[str, int | None]:
+        distinct = list(dict.fromkeys(digests))
+        return dict(zip(distinct, _each(self.size, map(self._remote.oid_to_path, distinct)), strict=True))
 
     def write_first(self, name: str, value: object) -> Any:
         """Store the value unless another writer was first, and return the one that stands."""
@@ -84,30 +106,42 @@ class Bucket:
             digests = list(dict.fromkeys([*self.files(entry.get("outs", [])).values(), *digests]))
         except FileNotFoundError:
             return digests
-        with ThreadPoolExecutor(TRANSFERS) as executor:
-            there = executor.map(lambda digest: self._s3.isfile(self._remote.oid_to_path(digest)), digests)
-            return [digest for digest, found in zip(digests, there, strict=True) if not found]
+        return [digest for digest, size in self.sizes(digests).items() if size is None]
 
     def cached(self, digests: Iterable[str]) -> bool:
         return all(Path(self._cache.oid_to_path(digest)).is_file() for digest in digests)
 
     def upload(self, digests: list[str]) -> None:
         """From the local cache."""
+
+        def send(digest: str) -> None:
+            self._s3.put_file(self._cache.oid_to_path(digest), self._remote.oid_to_path(digest), **_IN_PIECES)
+
         for listings in (False, True):
-            if chosen := [digest for digest in digests if digest.endswith(".dir") == listings]:
-                self._s3.put(
-                    [self._cache.oid_to_path(d) for d in chosen], [self._remote.oid_to_path(d) for d in chosen]
-                )
+            _each(send, [digest for digest in digests if digest.endswith(".dir") == listings])
 
     def download(self, files: Mapping[str, str]) -> None:
-        """To their paths in the project."""
+        """Digests by their paths in the project."""
+        sizes = self.sizes(files.values())
+        if (needed := sum(sizes[digest] or 0 for digest in files.values())) > (free := shutil.disk_usage(".").free):
+            raise InputError(
+                f"{needed / 1e9:.1f} GB must be fetched, and {free / 1e9:.1f} GB of disk is free; "
+                "for a pod, raise `disk` under `resources` in infra/cluster.yaml"
+            )
+        _each(lambda path: self._fetch(self._remote.oid_to_path(files[path]), Path(path), files[path]), files)
 
-        def fetch(path: str) -> None:
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            self._s3.get_file(self._remote.oid_to_path(files[path]), path)
-
-        with ThreadPoolExecutor(TRANSFERS) as executor:
-            list(executor.map(fetch, files))
+    def _fetch(self, url: str, file: Path, digest: str | None = None) -> None:
+        """The file appears whole or not at all."""
+        file.parent.mkdir(parents=True, exist_ok=True)
+        partial = file.with_name(f".{file.name}.partial")
+        try:
+            self._s3.get_file(url, str(partial), **_IN_PIECES)
+            with partial.open("rb") as stream:
+                if digest and hashlib.file_digest(stream, _md5).hexdigest() != digest:
+                    raise InputError(f"{url}, which is {file}, does not match its digest; delete it and submit again")
+            partial.replace(file)
+        finally:
+            partial.unlink(missing_ok=True)
 
     def _get(self, path: str) -> bytes:
         return bytes(self._s3.cat_file(path, max_concurrency=1))  # one request, and none for the size
@@ -120,3 +154,12 @@ class Bucket:
             text = local.read_bytes() if local.is_file() else self._get(self._remote.oid_to_path(digest))
             self._listings[digest] = {row["relpath"]: row["md5"] for row in json.loads(text)}
         return self._listings[digest]
+
+
+def _md5() -> Any:
+    return hashlib.md5(usedforsecurity=False)
+
+
+def _each(work: Callable[[str], R], items: Iterable[str]) -> list[R]:
+    with ThreadPoolExecutor(TRANSFERS) as executor:
+        return list(executor.map(work, items))

@@ -1,16 +1,16 @@
 """Release each stage's Job once its inputs are made. It keeps no state, so Kubernetes may restart it at any time."""
 
-import re
 import time
 
 from botocore.exceptions import BotoCoreError
 
 from metafas.runtime.progress import say
+from metafas.runtime.sorting import grouped
 from pipelines.engines.api import UnreachableError, call
 from pipelines.engines.kubernetes import ending, jobs_of, jobs_path
 from pipelines.graph import Graph
 from pipelines.run import Run
-from pipelines.tasks import PART
+from pipelines.tasks import slug_of
 
 PAUSE, OUTAGE = 1.0, 1800.0  # seconds between looks, and for which the cluster or the bucket may be away
 
@@ -20,8 +20,9 @@ def drive(graph: Graph, run: Run, namespace: str) -> bool:
     answered = time.monotonic()
     while True:
         try:
-            if not _advance(graph, run, namespace):
-                return run.done().keys() == graph.stages.keys()
+            finished, active = _advance(graph, run, namespace)
+            if not active:
+                return finished == graph.stages.keys()
             answered = time.monotonic()
         except (UnreachableError, OSError, BotoCoreError):
             if time.monotonic() - answered > OUTAGE:
@@ -29,16 +30,19 @@ def drive(graph: Graph, run: Run, namespace: str) -> bool:
         time.sleep(PAUSE)
 
 
-def _advance(graph: Graph, run: Run, namespace: str) -> bool:
-    """Returns whether anything is still to come. A Job that is not needed is deleted, so it starts no pod."""
-    jobs = jobs_of(namespace, run.name)
-    done, lost, active = run.done(), set[str](), False  # read after the Jobs, as a pod ends only once its stage is done
+def _advance(graph: Graph, run: Run, namespace: str) -> tuple[set[str], bool]:
+    """The finished stages, and whether more are to come. A Job that is not needed is deleted, so it starts no pod."""
+    jobs, marked = jobs_of(namespace, run.name), run.marked()  # in this order, as a pod marks its stage before it ends
+    finished, lost, active = set[str](), set[str](), False
+    parts_of = grouped(jobs, slug_of)
     for stage in graph.stages.values():
-        job, ready = jobs.get(stage.slug), all(name in done for name in stage.after)
-        parts = {name: job for name, job in jobs.items() if re.fullmatch(rf"{stage.slug}{PART}\d+", name)}
+        job, ready = jobs.get(stage.slug), finished.issuperset(stage.after)
+        parts = {name: jobs[name] for name in parts_of.get(stage.slug, []) if name != stage.slug}
         waiting = [name for name in (*parts, stage.slug) if name in jobs and jobs[name]["spec"]["suspend"]]
-        if stage.name in done or (stage.slug in waiting and ready and run.reuse(stage)):
-            pass
+        # A mark counts only once the Job has ended or gone, since an earlier run of this name may have left it.
+        settled = stage.name in marked and (not job or ending(job) == "Complete")
+        if ready and (settled or (stage.slug in waiting and run.reuse(stage))):
+            finished.add(stage.name)
         elif not job or ending(job) or lost & set(stage.after):
             lost.add(stage.name)
         else:
@@ -50,4 +54,4 @@ def _advance(graph: Graph, run: Run, namespace: str) -> bool:
             continue
         for name in waiting:
             call("DELETE", f"{jobs_path(namespace)}/{run.name}-{name}", propagationPolicy="Background")
-    return active
+    return finished, active

@@ -28,9 +28,11 @@ class Stage:
 
     @property
     def slug(self) -> str:
-        """A name that all three engines accept. Two stages never share one."""
-        plain = re.sub("[^a-z0-9]+", "-", self.name.lower())[:31].strip("-")
-        return plain if plain == self.name else f"{plain or 's'}-{hashlib.sha256(self.name.encode()).hexdigest()[:6]}"
+        """A name that all three engines accept, which leaves room for a run's and a part's. No two stages share one."""
+        plain = re.sub("[^a-z0-9]+", "-", self.name.lower())[:24].strip("-")
+        if plain == self.name and plain[0].isalpha() and "-" not in plain:
+            return plain
+        return f"{plain if plain[:1].isalpha() else f's{plain}'}-{hashlib.sha256(self.name.encode()).hexdigest()[:6]}"
 
     @property
     def always_runs(self) -> bool:

@@ -26,7 +26,7 @@ def mirrored(bucket: Bucket, stage: Stage) -> Iterator[None]:
     def send() -> None:
         now = here()
         for name in (name for name in now if now[name] != sent.get(name)):
-            bucket.write_bytes(f"{folder}/{name}", (KEPT / unquote(name)).read_bytes())
+            bucket.put(KEPT / unquote(name), f"{folder}/{name}")
             sent[name] = now[name]
         for name in sent.keys() - now.keys():
             bucket.remove(f"{folder}/{name}")
@@ -40,9 +40,7 @@ def mirrored(bucket: Bucket, stage: Stage) -> Iterator[None]:
     for name in bucket.names(folder):
         if not (path := PurePosixPath(unquote(name))).is_absolute() and ".." not in path.parts:
             with suppress(FileNotFoundError):  # another pod has just finished with it
-                data = bucket.read_bytes(f"{folder}/{name}")
-                (KEPT / path).parent.mkdir(parents=True, exist_ok=True)
-                (KEPT / path).write_bytes(data)
+                bucket.get(f"{folder}/{name}", KEPT / path)
     sent = here()
     (sender := threading.Thread(target=keep_sending)).start()
     try:

@@ -12,11 +12,10 @@ from dvc.stage.serialize import to_single_stage_lockfile
 from metafas.errors import InputError
 from metafas.runtime.per_file import PART_VARIABLE
 from metafas.runtime.progress import say
-from pipelines.bucket import Entry
 from pipelines.graph import Stage
 from pipelines.mirror import mirrored
-from pipelines.records import key_of
 from pipelines.run import Done, Run
+from pipelines.supplying import supplied
 
 FAILED = 3  # the exit status of a fault that another try would only repeat
 LOG_LINES = 100
@@ -29,18 +28,16 @@ class StageError(Exception):
 
 
 def finish_stage(run: Run, stage: Stage) -> Done:
-    if done := run.done().get(stage.name) or run.reuse(stage):
+    if done := run.reuse(stage):
         say(f"{stage.name}: reused")
         return done
-    _fetch_inputs(run, stage)
-    with mirrored(run.bucket, stage):
-        _execute(stage, {})
+    _compute(run, stage, {})
     for out in stage.dvc.outs:
         out.use_cache = True  # whatever dvc.yaml says, since later pods need it
     with stage.dvc.repo.lock:
         stage.dvc.save_outs()
         stage.dvc.commit()
-    entry = _entry(stage)
+    entry = json.loads(json.dumps(to_single_stage_lockfile(stage.dvc), default=str))
     run.bucket.upload(run.bucket.lacking(entry))
     # The record comes last, so a pod that is killed before it leaves nothing that passes for a result.
     return run.finish(stage, Done(entry if stage.always_runs else run.records.add(entry), computed=True))
@@ -48,28 +45,17 @@ def finish_stage(run: Run, stage: Stage) -> Done:
 
 def do_part(run: Run, stage: Stage, part: str) -> None:
     """Do a share of the stage's files, such as 2/8. Its own pod then finds them in the work folder."""
-    if not (run.done().get(stage.name) or run.reuse(stage)):
-        _fetch_inputs(run, stage)
-        with mirrored(run.bucket, stage):
-            _execute(stage, {PART_VARIABLE: part})
+    if not run.reuse(stage):
+        _compute(run, stage, {PART_VARIABLE: part})
 
 
-def _fetch_inputs(run: Run, stage: Stage) -> None:
-    upstream = run.upstream(stage)
+def _compute(run: Run, stage: Stage, variables: dict[str, str]) -> None:
     try:
-        key = run.records.key(stage, upstream)
-        run.bucket.download(run.records.inputs(stage, upstream))
+        run.records.describe_inputs(stage, inputs := run.records.inputs(stage, run.upstream(stage)))
+        with supplied(run.bucket, stage, inputs) as supplier, mirrored(run.bucket, stage):
+            _execute(stage, variables | supplier)
     except FileNotFoundError:
         raise InputError("an input has just been deleted from the bucket; submit again to make it anew") from None
-    stage.dvc.save_deps()
-    if key_of(_entry(stage)) != key:
-        damaged = ", ".join(dep.def_path for dep in stage.dvc.deps if dep.def_path not in stage.files)
-        raise InputError(f"the bucket's copy of one of {damaged} does not match its digest; delete it and submit again")
-
-
-def _entry(stage: Stage) -> Entry:
-    entry: Entry = json.loads(json.dumps(to_single_stage_lockfile(stage.dvc), default=str))
-    return entry
 
 
 def _execute(stage: Stage, variables: dict[str, str]) -> None:

@@ -6,6 +6,8 @@ import posixpath
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from dvc_data.hashfile.hash_info import HashInfo
+from dvc_data.hashfile.meta import Meta
 from dvc_data.hashfile.tree import Tree
 
 from metafas.errors import InputError
@@ -48,6 +50,17 @@ class Records:
             else:
                 raise InputError(f"{stage.name} depends on {dep.def_path}, which does not exist")
         return key_of(entry | {"outs": [{"path": out.def_path} for out in stage.dvc.outs]})
+
+    def describe_inputs(self, stage: Stage, files: Mapping[str, str]) -> None:
+        """Tell DVC the digests of the stage's dependencies, as it would find them if these files were all here."""
+        sizes = self._bucket.sizes(files.values())
+        for dep in stage.dvc.deps:
+            if is_settings(dep) or dep.def_path in stage.files:
+                dep.save()
+                continue
+            inside = [sizes[digest] or 0 for path, digest in files.items() if within(path, dep.def_path)]
+            dep.hash_info = HashInfo("md5", _digest(dep.def_path, files))
+            dep.meta = Meta(size=sum(inside), nfiles=None if dep.def_path in files else len(inside))
 
     def find(self, key: str) -> Entry | None:
         """The recorded result, if all its data is still there."""

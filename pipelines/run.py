@@ -25,24 +25,29 @@ class Run:
         self.name, self.bucket, self.records = name, bucket, Records(bucket)
         self._folder, self._done = f"runs/{name}", dict[str, Done]()
 
+    def marked(self) -> set[str]:
+        """The stages that have finished under this name. An earlier run of the same name may have left some."""
+        return set(self._stages("done"))
+
     def done(self) -> dict[str, Done]:
-        """The finished stages, by name."""
-        for stage in sorted(set(self._stages("done")) - self._done.keys()):
+        """What those made, for whoever follows the run. No stage is reused by it."""
+        for stage in sorted(self.marked() - self._done.keys()):
             self._done[stage] = Done(*self.bucket.read(self._file("done", stage)))
         return self._done
 
     def finish(self, stage: Stage, done: Done) -> Done:
-        """If two pods finish one stage, the first stands."""
-        self._done[stage.name] = Done(*self.bucket.write_first(self._file("done", stage.name), done))
-        return self._done[stage.name]
+        self.bucket.write(self._file("done", stage.name), done)
+        return done
 
     def upstream(self, stage: Stage) -> list[Entry]:
-        if any(name not in self._done for name in stage.after) and (waiting := set(stage.after) - self.done().keys()):
-            raise InputError(f"{stage.name} was started before {min(waiting)} had finished")
-        return [self._done[name].entry for name in stage.after]
+        """Each was marked anew by the pod or driver that this stage has waited for."""
+        marks = {name: self.bucket.read(self._file("done", name)) for name in stage.after}
+        if waiting := [name for name, mark in marks.items() if not mark]:
+            raise InputError(f"{stage.name} was started before {waiting[0]} had finished")
+        return [Done(*mark).entry for mark in marks.values()]
 
     def reuse(self, stage: Stage) -> Done | None:
-        """Finish the stage with a recorded result, if there is one."""
+        """Finish the stage with the result that is recorded for its key, if there is one."""
         entry = None if stage.always_runs else self.records.find(self.records.key(stage, self.upstream(stage)))
         return self.finish(stage, Done(entry, computed=False)) if entry else None
 
@@ -51,7 +56,7 @@ class Run:
 
     def failures(self) -> dict[str, str]:
         """The end of the log of each stage that failed and did not then succeed."""
-        failed = sorted(set(self._stages("failed")) - self.done().keys())
+        failed = sorted(set(self._stages("failed")) - self.marked())
         return {stage: self.bucket.read(self._file("failed", stage)) for stage in failed}
 
     def _file(self, kind: str, stage: str) -> str:

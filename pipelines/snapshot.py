@@ -15,6 +15,8 @@ from metafas.report.commit import COMMIT_FILE, commit
 from metafas.settings.data import IndexSettings
 from metafas.settings.loading import load
 from metafas.settings.machine import MACHINE_FILE
+from metafas.settings.params import Params
+from pipelines.backbones import LISTED, upload_backbones
 from pipelines.bucket import Bucket
 from pipelines.cluster import MOUNT, Cluster
 from pipelines.graph import Graph
@@ -88,4 +90,5 @@ def _written(cluster: Cluster, bucket: Bucket) -> dict[str, str]:
         ),
         MACHINE_FILE: json.dumps(machine),
         COMMIT_FILE: commit(),
+        str(LISTED): json.dumps(upload_backbones(load(Params), bucket)),
     }

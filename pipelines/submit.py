@@ -20,7 +20,7 @@ from pipelines.graph import Graph
 from pipelines.plan import LOCK, locked
 from pipelines.run import Run, new_name
 from pipelines.snapshot import datasets, upload_snapshot
-from pipelines.tasks import PART, Submission, tasks_of
+from pipelines.tasks import Submission, slug_of, tasks_of
 
 LAST = WORK / "last-submission"
 PAUSE, PATIENCE = 2.0, 45.0  # seconds
@@ -38,7 +38,7 @@ def prepare(graph: Graph, cluster: Cluster, bucket: Bucket | None) -> Submission
     tasks = tasks_of(graph, cluster, datasets=bool(datasets() or cluster.prnet))
     config = bucket.config if bucket else {}
     where = {
-        "AWS_ENDPOINT_URL": cluster.endpoint or config.get("endpointurl"),
+        "AWS_ENDPOINT_URL_S3": cluster.endpoint or config.get("endpointurl"),
         "AWS_DEFAULT_REGION": config.get("region"),
     }
     snapshot = upload_snapshot(graph, cluster, bucket) if bucket else NOT_UPLOADED
@@ -48,15 +48,15 @@ def prepare(graph: Graph, cluster: Cluster, bucket: Bucket | None) -> Submission
 def start(graph: Graph, cluster: Cluster, bucket: Bucket, engine: str) -> str:
     """Returns the run's name. The bucket keeps all that is needed to follow it from another machine."""
     submission = prepare(graph, cluster, bucket)
-    handle = engine_named(engine).start(submission)
+    name: str = engine_named(engine).start(submission)
     stages = {stage.name: stage.slug for stage in graph.stages.values()}
     bucket.write(
-        f"runs/{submission.run}/run.json",
-        {"engine": engine, "handle": handle, "namespace": cluster.namespace, "stages": stages},
+        f"runs/{name}/run.json",
+        {"engine": engine, "handle": name, "namespace": cluster.namespace, "stages": stages},
     )
     LAST.parent.mkdir(exist_ok=True)
-    LAST.write_text(submission.run, encoding="utf-8")
-    return submission.run
+    LAST.write_text(name, encoding="utf-8")
+    return name
 
 
 class Submitted:
@@ -91,10 +91,7 @@ class Submitted:
             else:
                 self._tell_finished(told)
                 for name, slug in self._slugs.items():
-                    if (
-                        slug in (running.partition(PART)[0] for running in state.running)
-                        and name not in self.run.done()
-                    ):
+                    if slug in map(slug_of, state.running) and name not in told:
                         tell(f"{name}: running")
                 for problem in state.problems:
                     tell(problem)

@@ -5,7 +5,9 @@ import socket
 import subprocess
 import sys
 import sysconfig
+import threading
 import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -101,3 +103,22 @@ def test_an_interrupted_download_of_the_face_models_is_never_used(tmp_path, monk
     with pytest.raises(InputError, match="wrong digest"):
         model_files.face_models()
     assert (model_files.face_models() / model_files.DETECTOR).read_bytes() == whole[model_files.DETECTOR]
+
+
+def test_a_proxy_that_refuses_the_hub_gives_a_message(tmp_path):
+    class Refusing(BaseHTTPRequestHandler):
+        def do_CONNECT(self):
+            self.send_error(403)
+
+    with HTTPServer(("127.0.0.1", 0), Refusing) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        environment |= {"HTTPS_PROXY": f"http://127.0.0.1:{proxy.server_port}", "HF_HUB_CACHE": str(tmp_path)}
+        done = subprocess.run(["metafas", "info", "fast"], env=environment, capture_output=True, text=True)
+        proxy.shutdown()
+    assert "could not be downloaded" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_git_changes_no_line_ending_in_a_project(tmp_path):
+    told = subprocess.check_output(["git", "check-attr", "text", "dvc.yaml"], cwd=metafas.init(tmp_path / "project"))
+    assert told.endswith(b"unset\n")

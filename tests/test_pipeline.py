@@ -14,6 +14,7 @@ from safetensors.numpy import load_file
 
 import metafas
 from metafas.detector import update
+from metafas.detector.crop_model import STARTERS
 from metafas.errors import InputError
 from metafas.settings.loading import write_settings
 from tests.projects import TINY, cells_run, configure, dvc, stages_run, with_small_networks, write_face, write_faces

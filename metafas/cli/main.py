@@ -147,6 +147,25 @@ def bucket(
 
 
 @app.command()
+def purge(yes: Annotated[bool, typer.Option("--yes", help="Delete without asking.")] = False) -> None:
+    """Show the derived data that no current result uses, here and in the bucket, and delete it if you agree."""
+    if not (found := metafas.purge()):
+        print("There is nothing to delete.")
+        return
+    rows = [(place, holds, f"{files:,}", text.size(size)) for place, holds, files, size in found]
+    print(text.columns(("place", "holds", "files", "size"), rows), flush=True)
+    print(
+        "Earlier commits, other branches and experiments lose their data too, and so does any other project that "
+        "shares this cache or this place in the bucket. No run may be going on.",
+        file=sys.stderr,
+    )
+    if not yes and not (sys.stdin.isatty() and typer.confirm("Delete it?", err=True)):
+        raise InputError("nothing was deleted; to delete it, add --yes")
+    metafas.purge(delete=True)
+    print("Deleted.", file=sys.stderr)
+
+
+@app.command()
 def estimate() -> None:
     """Print how many pictures, how much disk and about how long this project's whole run takes on this machine."""
     needs = metafas.estimate()

@@ -79,7 +79,7 @@ def withdrawal(provenance: list[dict[str, Any]]) -> str:
 
 def described(facts: dict[str, Any]) -> str:
     told = {
-        "lesson": "{live} live and {attack} attack pictures",
+        "lesson": "holds {live} live and {attack} attack pictures",
         "withdrawal": "{pictures} pictures",
         "calibration": "{target}",
     }
@@ -129,8 +129,12 @@ def compared(result: dict[str, Any], names: Sequence[str]) -> str:
     changes = [
         (name, error, f"{c['difference']:+.1f}", "{:+.1f} to {:+.1f}".format(*c["interval"]), c["verdict"])
         for name, each in zip(names[1:], result["differences"], strict=True)
-        for key, error in (("bpcer", "live faces rejected"), ("pooled_apcer", "attacks accepted"))
-        if (c := each[key])
+        for error, c in (
+            ("live faces rejected", each["bpcer"]),
+            ("attacks accepted", each["pooled_apcer"]),
+            *((f"  {kind}", c) for kind, c in each["apcer_by_type"].items() if len(each["apcer_by_type"]) > 1),
+        )
+        if c
     ]
     parts = [
         columns(("", "detector", "threshold", "live faces rejected", "attacks accepted", "ACER", "AUC"), rows),

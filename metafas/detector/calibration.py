@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from metafas.detector.labelled import JudgedFile, judge_labelled, labelled
 from metafas.detector.operating_point import Evidence, Target, refuse_if_too_few, threshold_for
 from metafas.detector.scoring import Scorer
 from metafas.detector.stored import DetectorState
 from metafas.errors import InputError, some
+from metafas.measures.intervals import fewest_to_show
 from metafas.records.labels import ATTACK, LIVE
 from metafas.runtime.progress import say
 from metafas.runtime.sorting import grouped
@@ -35,6 +35,7 @@ def calibrated(state: DetectorState, scorer: Scorer, folder: Path, target: Targe
     if not lives or not attacks:
         raise InputError(f"no {ATTACK if lives else LIVE} file is left that is new to the detector and has a face")
     threshold, counts = threshold_for(_evidence(lives), _evidence(attacks), target, ADVICE)
+    _say_limits(attacks if target.label == ATTACK else lives, target)
     return replace(
         state,
         threshold=threshold,
@@ -45,9 +46,16 @@ def calibrated(state: DetectorState, scorer: Scorer, folder: Path, target: Targe
 
 
 def _evidence(files: Sequence[JudgedFile]) -> Evidence:
-    def scores(part: Sequence[JudgedFile]) -> NDArray[np.float64]:
-        return np.array([file.score for file in part])
+    distinct = {file.content: file for file in files}.values()
+    columns = [file.recording for file in distinct], [file.entry.attack_type for file in distinct]
+    return Evidence(np.array([file.score for file in distinct]), *columns)
 
-    recordings = grouped(files, lambda file: file.recording).values()
-    types = grouped(files, lambda file: file.entry.attack_type).values()
-    return Evidence(np.array([np.median(scores(each)) for each in recordings]), list(map(scores, types)))
+
+def _say_limits(files: Sequence[JudgedFile], target: Target) -> None:
+    if not all(file.entry.video for file in files):
+        say(
+            "Files that name no video are taken to be independent. If they are frames of a few, the rate may be higher."
+        )
+    types = grouped(files, lambda file: file.entry.attack_type)
+    if rare := [kind for kind, each in types.items() if _evidence(each).independent < fewest_to_show(target.percent)]:
+        say(f"The target is shown for all attacks together. There are too few to show it for {some(rare, 10)} alone.")

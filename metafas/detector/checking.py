@@ -85,8 +85,7 @@ def _over_thresholds(files: Sequence[JudgedFile], present: float) -> dict[str, A
 def _difference(files: Sequence[JudgedFile], baseline: Sequence[JudgedFile]) -> dict[str, Any]:
     """In points, so that a negative one favours `files`."""
 
-    def of_class(live: bool) -> dict[str, Any] | None:
-        pairs = [(one, other) for one, other in zip(files, baseline, strict=True) if one.live == live]
+    def among(pairs: Sequence[tuple[JudgedFile, JudgedFile]]) -> dict[str, Any] | None:
         if not pairs:
             return None
         recordings = grouped(pairs, lambda pair: pair[0].recording).values()
@@ -95,4 +94,10 @@ def _difference(files: Sequence[JudgedFile], baseline: Sequence[JudgedFile]) -> 
         return {"difference": difference, "interval": (low, high), "verdict": verdict}
 
     names = {"detector": files[0].result.detector, "against": baseline[0].result.detector}
-    return names | {"bpcer": of_class(live=True), "pooled_apcer": of_class(live=False)}
+    types = grouped(zip(files, baseline, strict=True), lambda pair: pair[0].entry.attack_type)
+    lives = types.pop("", [])
+    return names | {
+        "bpcer": among(lives),
+        "pooled_apcer": among([pair for pairs in types.values() for pair in pairs]),
+        "apcer_by_type": {kind: among(pairs) for kind, pairs in types.items()},
+    }

@@ -16,6 +16,7 @@ from metafas.detector.runner import Runner
 from metafas.detector.update import wrong
 from metafas.evaluation.deployed import errors_of, is_wrong, read_file_scores
 from metafas.evaluation.rows import is_starter, meta_name, network_name
+from metafas.measures.intervals import Count
 from metafas.models.model import load_model
 from metafas.records.results import BEST, BEST_ONNX, FileScore
 from metafas.records.split import TRAIN, load_split
@@ -42,8 +43,8 @@ def write_best(params: Params, folder: Path) -> None:
         write_metadata(folder, "choice", chosen=None, starter=None, candidates=[])
         return
     starter = next((candidate for candidate in ranked if candidate.is_starter), None)
-    doubts = {each.cell: starter and each != starter and _doubt(each, starter, params) for each in ranked}
-    best = next(candidate for candidate in ranked if not doubts[candidate.cell])
+    doubts = {each.cell: _doubt(each, starter, params) for each in ranked if starter and each != starter}
+    best = next(candidate for candidate in ranked if not doubts.get(candidate.cell))
     if best.is_starter:
         shutil.copyfile(STARTERS[str(params.network[best.method].start)], folder / BEST)
     else:
@@ -52,7 +53,7 @@ def write_best(params: Params, folder: Path) -> None:
         (folder / BEST_ONNX).write_bytes(as_onnx(stored.read(folder / BEST)))
     except RuntimeError as error:  # a network that is not ours may use what ONNX lacks
         say(f"{best.title} cannot be written as ONNX: {str(error).splitlines()[0]}")
-    candidates = [{"title": c.title, "cell": c.cell.as_posix(), "doubt": doubts[c.cell] or ""} for c in ranked]
+    candidates = [{"title": c.title, "cell": c.cell.as_posix(), "doubt": doubts.get(c.cell) or ""} for c in ranked]
     write_metadata(
         folder, "choice", chosen=ranked.index(best), starter=starter and ranked.index(starter), candidates=candidates
     )
@@ -80,7 +81,7 @@ def _doubt(candidate: Candidate, starter: Candidate, params: Params) -> str | No
     gains = Counter(file.group for file in starter.validation if is_wrong(file))
     gains.subtract(file.group for file in candidate.validation if is_wrong(file))
     better, worse = sum(gain > 0 for gain in gains.values()), sum(gain < 0 for gain in gains.values())
-    if better - worse < 2 * math.sqrt(better + worse):
+    if Count(worse, better + worse).upper() >= 50:
         return f"It beats the starter on {better} recordings and loses on {worse}, which may be chance."
     if start := params.network[candidate.method].start:
         return _forgets(candidate, stored.read(STARTERS[start]))
@@ -95,7 +96,7 @@ def _doubt(candidate: Candidate, starter: Candidate, params: Params) -> str | No
 def _forgets(candidate: Candidate, starter: stored.DetectorState) -> str | None:
     """The starter's guard set stands for the people and attacks that the user's data lacks."""
     assert starter.guard
-    models = starter.model, load_model(next(candidate.cell.glob("*adapted/model")))
+    models = starter.model, load_model(candidate.cell / "unadapted/model")
     before, after = (wrong(Runner(m), m.weights, starter.threshold, starter.guard).sum() for m in models)
     if after > before + 2 * math.sqrt(before):
         return f"It gets {after} of the starter's guard pictures wrong, where the starter gets {before}."

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import os
+import zlib
 from collections.abc import Hashable
 from pathlib import Path
 
@@ -26,6 +27,23 @@ def is_export(file: Path) -> bool:
     return start[:1] == b"\x08" and start[8:] != b"{"
 
 
+def sealed(model: bytes) -> bytes:
+    """With a last entry of metadata, which is the checksum of all before it. Protocol buffers can be joined so."""
+    return model + _seal(zlib.crc32(model))
+
+
+def _seal(checksum: int) -> bytes:
+    return b"\x72\x14\x0a\x08checksum\x12\x08%08x" % checksum
+
+
+def _is_whole(file: Path) -> bool:
+    checksum, left = 0, file.stat().st_size - len(_seal(0))
+    with file.open("rb") as stream:
+        while block := stream.read(min(left, 2**20)):
+            checksum, left = zlib.crc32(block, checksum), left - len(block)
+        return stream.read() == _seal(checksum)
+
+
 class ExportedModel:
     backbone: Hashable = None  # its inputs are the crops themselves
 
@@ -42,6 +60,8 @@ class ExportedModel:
             self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
             facts = self._session.get_modelmeta().custom_metadata_map
             newer = int(facts["version"]) > VERSION
+            if "digest" in facts and not newer and not _is_whole(file):
+                raise ValueError
             self.description = _description(facts, file)
         except Exception:  # ONNX Runtime's errors have no narrower class in common
             raise InputError(f"{file} is damaged, or is not an export that metafas wrote") from None
@@ -59,7 +79,7 @@ class ExportedModel:
 
 
 def _description(facts: dict[str, str], file: Path) -> Description:
-    """An export of metafas 0.1 has no digest, network or thumbnails."""
+    """An export of metafas 0.1 has no checksum, digest, network or thumbnails."""
     if not (digest := facts.get("digest")):
         with file.open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()[:DIGEST_LENGTH]

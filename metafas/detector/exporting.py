@@ -9,7 +9,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from metafas.detector.exported import VERSION
+from metafas.detector.exported import VERSION, sealed
 from metafas.detector.stored import DetectorState
 from metafas.faces.crop import FOREHEAD
 from metafas.faces.find import SMALLEST_PIXELS, SMALLEST_SHARE
@@ -75,4 +75,4 @@ def as_onnx(state: DetectorState) -> bytes:
     if crop.inside:
         facts |= {"version": VERSION, "inside": 1, "least_area": UNUSABLE.area, "close_up": json.dumps(CLOSE_UP)}
     onnx.helper.set_model_props(model, {name: str(value) for name, value in facts.items()})
-    return bytes(model.SerializeToString())
+    return sealed(model.SerializeToString())

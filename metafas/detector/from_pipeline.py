@@ -18,6 +18,7 @@ from metafas.models.model import WEIGHTS, Model, load_model
 from metafas.models.network import one_thread
 from metafas.records.labels import ATTACK, LIVE
 from metafas.records.split import TRAIN, VALIDATION
+from metafas.runtime.on_demand import DEFERRED
 from metafas.runtime.shards import Shards
 from metafas.runtime.sorting import natural_order
 
@@ -104,7 +105,7 @@ def _validation_set(model: Model, data: FoldData, features: Path) -> Examples:
     # The pipeline's features save running the backbone again, unless they have been made anew since.
     runner = Runner(model)
     inputs = runner.inputs(list(data.pixels(pictures[:1])))
-    if any(features.glob("*.npy")):
+    if any(features.glob("*.npy")) or (features / DEFERRED).exists():
         kept = torch.from_numpy(Shards(features, "features", len(data.digests)).take([p.crop for p in pictures]))
         if kept.shape[1:] == inputs.shape[1:] and torch.cosine_similarity(kept[:1], inputs) > 0.999:
             inputs = kept

@@ -52,12 +52,13 @@ def threshold_on_guard(scored: Sequence[tuple[Examples, NDArray[np.float64]]], t
     scores = np.concatenate([scores for _, scores in scored])
 
     def evidence(rows: NDArray[np.intp]) -> dict[str, Evidence]:
-        examples = everything.take(rows)
-        return {label: Evidence(examples.by_group(scores[rows], live=label == LIVE)) for label in (LIVE, ATTACK)}
+        live = everything.live[rows]
+        classes = {LIVE: rows[live], ATTACK: rows[~live]}
+        return {label: Evidence(scores[each], [everything.groups[n] for n in each]) for label, each in classes.items()}
 
     classes = evidence(np.flatnonzero([group.startswith((YOURS, "lesson")) for group in everything.groups]))
     source = "your own pictures"
-    counts = {label: len(each.recordings) for label, each in classes.items()}
+    counts = {label: each.independent for label, each in classes.items()}
     if not all(counts.values()) or counts[target.label] < fewest_to_show(target.percent):
         classes, source = evidence(np.arange(len(scores))), "the guard set and any examples left out"
     advice = f"use `metafas calibrate` on enough files of your own, or {HOW_TO_CHANGE}"

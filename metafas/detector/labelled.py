@@ -17,7 +17,7 @@ from metafas.runtime.progress import track
 
 class JudgedFile(NamedTuple):
     entry: Entry
-    recording: tuple[str, ...]  # shared by files that are no independent evidence: frames of one video, or copies
+    content: tuple[str, ...]  # shared by exact copies
     result: Result
     score: float  # as in `Judgement`
 
@@ -25,6 +25,14 @@ class JudgedFile(NamedTuple):
     def live(self) -> bool:
         """By its label."""
         return self.entry.label == LIVE
+
+    @property
+    def recording(self) -> tuple[str, ...]:
+        """Shared by files that are no independent evidence."""
+        entry = self.entry
+        if entry.video in ("", entry.path):
+            return self.content
+        return entry.label, entry.domain, entry.attack_type, entry.subject, entry.video
 
     @property
     def wrong(self) -> bool:
@@ -52,13 +60,9 @@ def judge_labelled(files: dict[Path, Entry], scorers: Sequence[Scorer], title: s
             known.append(any(each.includes(frame) for each in seen[entry.label]))
 
         judgements = judge_together(scorers, file, on_frame=look_at)
-        if entry.video and entry.video != entry.path:
-            recording = [entry.label, entry.domain, entry.attack_type, entry.subject, entry.video]
-        else:
-            recording = [entry.label, *(digests or [entry.path])]
         if any(known):
             return None
-        return [JudgedFile(entry, tuple(recording), each.result, each.score) for each in judgements]
+        return [JudgedFile(entry, tuple(digests or [entry.path]), each.result, each.score) for each in judgements]
 
     rows = list(track(a_file_per_core(judge, list(files)), title, len(files)))
     if not any(rows):

@@ -19,7 +19,7 @@ from metafas.detector.seen import as_rows
 from metafas.detector.stored import DetectorState
 from metafas.detector.update import HeldBackUpdater, Support, held_back_updater, scores_on, wrong
 from metafas.detector.withdrawal import without
-from metafas.errors import InputError, some
+from metafas.errors import DoubtfulLabelsError, InputError, some
 from metafas.faces.decode import Media
 from metafas.faces.model_files import face_models
 from metafas.measures.intervals import Count
@@ -111,11 +111,10 @@ def _unless_contradicted(before: DetectorState, examples: list[Example], *, forc
         return before
     state = as_local(before)
     if not force and (faults := faults or contradictions(state, examples, before.default_threshold)):
-        raise InputError(
+        raise DoubtfulLabelsError(
             "some labels look mistaken, so nothing was learned:\n  "
             + "\n  ".join(faults[:MOST_NAMED])
             + (f"\n  and {len(faults) - MOST_NAMED} more" if len(faults) > MOST_NAMED else "")
-            + "\nCheck that --live and --attack are not swapped. If the labels are right, add --force"
         )
     if relabelled:
         say(f"The earlier label of {some([example.name for example in relabelled])} is erased.")

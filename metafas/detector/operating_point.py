@@ -1,7 +1,8 @@
 """Choose a threshold that meets a user's target, as far as the data can show."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,11 @@ def chosen_target(earlier: Target | None, given: Target | None, default: bool, *
     """The target of a lesson: the one that it gives, or else the earlier one."""
     if given and default:
         raise InputError("give only one of --max-apcer, --max-bpcer and --default-threshold")
+    if given and earlier and earlier.calibrated and not guarded:
+        raise InputError(
+            f"this detector was calibrated for {earlier} on files of yours, and a new target here would not be. "
+            "Leave the target out, and run `metafas calibrate` afterwards"
+        )
     if given or default or not earlier:
         return given and given._replace(guarded=guarded)
     if earlier.guarded and not guarded:
@@ -61,10 +67,25 @@ def chosen_target(earlier: Target | None, given: Target | None, default: bool, *
 
 
 class Evidence(NamedTuple):
-    """The scores of one class."""
+    """The files of one class. Each recording counts once, and its files share that count."""
 
-    recordings: NDArray[np.float64]  # one for each that is independent of the others
-    types: Sequence[NDArray[np.float64]] = ()  # of every file, by attack type
+    scores: NDArray[np.float64]
+    recordings: Sequence[Hashable]  # of each file
+    types: Sequence[str] = ()  # of each file, if the target must hold for each type of attack too
+
+    @property
+    def independent(self) -> int:
+        return len(set(self.recordings))
+
+    def allowed(self, target: Target) -> Iterator[tuple[NDArray[np.float64], int]]:
+        """Sets of scores, with how many of the worst of each may be wrong."""
+        sizes, budget = Counter(self.recordings), most_wrong(self.independent, target.percent)
+        worst_first = np.argsort(-self.scores if target.label == ATTACK else self.scores)
+        shares = np.cumsum([1 / sizes[self.recordings[row]] for row in worst_first])
+        yield self.scores, int((shares <= budget + 1e-9).sum())
+        for kind in set(self.types) or [None]:
+            scores = self.scores[np.array(self.types) == kind] if self.types else self.scores
+            yield scores, math.floor(len(scores) * target.percent / 100)
 
 
 def refuse_if_too_few(count: int, target: Target, advice: str) -> None:
@@ -83,10 +104,8 @@ def threshold_for(lives: Evidence, attacks: Evidence, target: Target, advice: st
     """
     of_attacks = target.label == ATTACK
     bound, other = (attacks, lives) if of_attacks else (lives, attacks)
-    refuse_if_too_few(len(bound.recordings), target, advice)
-    allowed = [(bound.recordings, most_wrong(len(bound.recordings), target.percent))]
-    allowed += [(scores, math.floor(len(scores) * target.percent / 100)) for scores in bound.types]
-    others = np.concatenate([other.recordings, *other.types])
+    refuse_if_too_few(bound.independent, target, advice)
+    allowed, others = list(bound.allowed(target)), other.scores
     if of_attacks:
         limit = max(allowing_attacks(*each) for each in allowed)
         threshold = (limit + min(others[others >= limit], default=limit)) / 2
@@ -94,12 +113,12 @@ def threshold_for(lives: Evidence, attacks: Evidence, target: Target, advice: st
         limit = min(rejecting_lives(*each) for each in allowed)
         if limit == -math.inf:
             raise InputError(
-                f"no threshold gives {target}: {np.isinf(lives.recordings).sum():,} of {len(lives.recordings):,} live "
+                f"no threshold gives {target}: {np.isinf(lives.scores).sum():,} of {len(lives.scores):,} live "
                 f"examples have no face or need a retake whatever it is. See which with `metafas check`, or {advice}"
             )
         threshold = (limit + max(others[(others < limit) & np.isfinite(others)], default=limit)) / 2
-    accepted = Count(int((attacks.recordings >= threshold).sum()), len(attacks.recordings))
-    rejected = Count(int((lives.recordings < threshold).sum()), len(lives.recordings))
+    accepted = Count(int((attacks.scores >= threshold).sum()), len(attacks.scores))
+    rejected = Count(int((lives.scores < threshold).sum()), len(lives.scores))
     counts = f"{accepted} attacks accepted and {rejected} live faces rejected"
     if any(100 * count.wrong > USELESS * count.total for count in (accepted, rejected)):
         raise InputError(f"keeping the {target} would leave the detector useless, with {counts}; {advice}")

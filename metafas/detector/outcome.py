@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from metafas.records.labels import ATTACK, LIVE
+
 
 def outcome_of(facts: dict[str, Any]) -> str:
     """Examples that were left out are the fairer test, so they speak first."""
@@ -21,5 +23,10 @@ def outcome_of(facts: dict[str, Any]) -> str:
         yours = change("examples of yours that it had not seen", before, after, total)
     else:
         yours = change("the examples themselves", facts["wrong_before"], facts["still_wrong"], len(facts["pictures"]))
-    others = f", and {change('other people', *totals('guard'))}" if facts["guard"] else ""
-    return f"The detector is {yours}{others}."
+    if not (guard := facts["guard"]):
+        return f"The detector is {yours}."
+    passed, rejected = (guard[label].wrong - facts["guard_before"][label].wrong for label in (ATTACK, LIVE))
+    if passed * rejected < 0:  # their sum would hide that more attacks get in
+        lives, attacks = (f"{abs(count)} {'more' if count > 0 else 'fewer'}" for count in (rejected, passed))
+        return f"The detector is {yours}. On other people it accepts {attacks} attacks and rejects {lives} live faces."
+    return f"The detector is {yours}, and {change('other people', *totals('guard'))}."

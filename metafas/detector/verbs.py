@@ -1,5 +1,6 @@
 """The commands that use a detector, as functions: each loads one, uses it and writes any result."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,7 +28,8 @@ def load(detector: File | None = None) -> Detector:
     if (path := path_of(detector)).is_file() and is_export(path):
         loaded = Detector(ExportedModel(path))
     elif not path.exists():
-        raise InputError(f"{path} does not exist; give a detector that metafas wrote")
+        missing = os.path.realpath(path) if path.is_symlink() else path
+        raise InputError(f"{missing} does not exist; give a detector that metafas wrote")
     elif not find_spec("torch"):
         raise InputError(f"{path} needs torch, which is missing here; give the file that `metafas export` makes of it")
     elif path.is_dir():

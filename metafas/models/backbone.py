@@ -6,12 +6,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from metafas.models import dinov2, siglip
 from metafas.models.dinov2 import DinoV2
 from metafas.models.hub import HubBackbone, hub_feature_count
 from metafas.models.network import Weights
+from metafas.models.published import PUBLISHED
 from metafas.models.siglip import SigLip
-from metafas.models.transformer import GRID, Frozen, Published
+from metafas.models.transformer import GRID, Frozen
 from metafas.settings.training import NetworkSettings
 
 LENGTH = 8.0  # of a standardised feature vector
@@ -20,24 +20,21 @@ DAMPED = 12  # directions
 STATISTICS = ("body.fixed_centre", "body.fixed_spread", "body.fixed_common")  # the weights of `Standardise`
 
 
-BACKBONES: dict[str, tuple[type[DinoV2] | type[SigLip], Published]] = {
-    "dinov2": (DinoV2, dinov2.PUBLISHED),
-    "siglip": (SigLip, siglip.PUBLISHED),
-}
+BACKBONES: dict[str, type[DinoV2] | type[SigLip]] = {"dinov2": DinoV2, "siglip": SigLip}
 
 
 def build_backbone(network: NetworkSettings) -> nn.Module:
     """From crops (N × 3 × S × S) to what the head takes (N × `input_count`)."""
     if network.revision:
         return HubBackbone(network.name, network.revision, network.views)
-    return BACKBONES[network.name][0](network.views, grid=network.predicts_depth)
+    return BACKBONES[network.name](network.views, grid=network.predicts_depth)
 
 
 def quick_backbone(network: NetworkSettings, device: torch.device, precision: str) -> nn.Module:
     """The same, set up to run quickly there with its linear layers in this precision. It cannot be exported."""
     if network.revision:
         return HubBackbone(network.name, network.revision, network.views, precision).to(device)
-    backbone = BACKBONES[network.name][0](network.views, grid=network.predicts_depth).to(device)
+    backbone = BACKBONES[network.name](network.views, grid=network.predicts_depth).to(device)
     for layer in backbone.modules():
         if isinstance(layer, Frozen):
             layer.pack(backbone.tokens, getattr(torch, precision))
@@ -53,18 +50,18 @@ def backbone_alone(network: NetworkSettings) -> NetworkSettings:
 def credit(network: NetworkSettings) -> str:
     if network.revision:
         return f"{network.name}, under the licence that its page on the model hub gives"
-    return f"{BACKBONES[network.name][1].credit}, under Apache 2.0"
+    return f"{PUBLISHED[network.name].credit}, under Apache 2.0"
 
 
 def feature_count(network: NetworkSettings) -> int:
     if network.revision:
         return hub_feature_count(network.name, network.revision, network.views)
-    return BACKBONES[network.name][0].feature_count(network.views)
+    return BACKBONES[network.name].feature_count(network.views)
 
 
 def input_count(network: NetworkSettings) -> int:
     """A depth head also takes a grid of patch tokens, after the features."""
-    return feature_count(network) + (GRID**2 * BACKBONES[network.name][0].width if network.predicts_depth else 0)
+    return feature_count(network) + (GRID**2 * BACKBONES[network.name].width if network.predicts_depth else 0)
 
 
 class Standardise(nn.Module):

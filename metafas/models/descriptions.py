@@ -7,7 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from metafas.errors import needing
-from metafas.models.siglip import PUBLISHED, WIDTH
+from metafas.models.published import FILE, PUBLISHED, hub_file
+from metafas.models.siglip import WIDTH
 
 TOKENS, PADDING = 64, 1  # as SigLIP was trained
 
@@ -16,13 +17,12 @@ TOKENS, PADDING = 64, 1  # as SigLIP was trained
 def direction_between(live: Sequence[str], attack: Sequence[str], count: int) -> Tensor:
     """From the attack sentences to the live ones, among `count` features of which the last are SigLIP's embedding."""
     with needing("hub"):
-        from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer
         from transformers import SiglipTextModel, logging
 
     logging.set_verbosity_error()  # it would list the image tower's weights as unused
-    tower = SiglipTextModel.from_pretrained(PUBLISHED.name, revision=PUBLISHED.revision)
-    tokenizer = Tokenizer.from_file(hf_hub_download(PUBLISHED.name, "tokenizer.json", revision=PUBLISHED.revision))
+    words, *_ = (hub_file(*PUBLISHED["siglip"][:2], name) for name in ("tokenizer.json", "config.json", FILE))
+    tower, tokenizer = SiglipTextModel.from_pretrained(words.parent), Tokenizer.from_file(str(words))
     tokenizer.enable_padding(pad_id=PADDING, length=TOKENS)
     tokenizer.enable_truncation(TOKENS)
 

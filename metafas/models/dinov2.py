@@ -8,16 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from metafas.models.network import Weights
-from metafas.models.transformer import Frozen, Layer, Published, after_norm, joined, on_grid, viewed
+from metafas.models.transformer import Frozen, Layer, after_norm, joined, on_grid, published_weights, viewed
 from metafas.settings.training import View
 
-PUBLISHED = Published(
-    "facebook/dinov2-small",
-    "ed25f3a31f01632728cabb09d1542f84ab7b0056",
-    88,
-    "3a697b872089933d345fd71087af86e85ff31886cf1e2654763dc1884ef2af27",
-    "DINOv2 by Meta",
-)
 WIDTH, PATCH = 384, 14
 
 
@@ -32,7 +25,7 @@ class DinoV2(nn.Module):
     def __init__(self, views: Sequence[View], *, grid: bool) -> None:
         super().__init__()
         self.grid = grid
-        weights, self.views, self.tokens = PUBLISHED.weights(), views, (views[0].size // PATCH) ** 2 + 1
+        weights, self.views, self.tokens = published_weights("dinov2"), views, (views[0].size // PATCH) ** 2 + 1
         self.embeddings = nn.ModuleList(Embedding(weights, view.size) for view in views)
         depth = max(layer for view in views for layer in view.layers)
         self.layers = nn.ModuleList(_layer(weights, f"encoder.layer.{number}.") for number in range(depth))

@@ -1,10 +1,8 @@
 """Any vision model on the model hub as a frozen backbone, through `transformers`."""
 
 import json
-import sys
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -12,7 +10,8 @@ from torch import Tensor, nn
 
 from metafas.errors import InputError, needing
 from metafas.models.network import PIXEL_CENTRE, PIXEL_SCALE
-from metafas.models.transformer import FILE, normalised, viewed
+from metafas.models.published import FILE, hub_file
+from metafas.models.transformer import normalised, viewed
 from metafas.settings.training import View
 
 
@@ -57,26 +56,22 @@ def hub_feature_count(name: str, revision: str, views: tuple[View, ...]) -> int:
 def _downloaded(name: str, revision: str, kind: torch.dtype) -> tuple[nn.Module, dict[str, Any]]:
     """Its image tower, and how it wants pixels scaled. No code of the model's is run, and no pickle is read."""
     with needing("hub"):
-        import huggingface_hub as hub
         from transformers import AutoModel, logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
+    needs = f"It needs a {FILE} and a preprocessor_config.json, and an architecture that transformers knows"
+    advice = f"Check its revision and the network. {needs}"
+    preprocessing, *_ = (
+        hub_file(name, revision, file, advice=advice) for file in ("preprocessor_config.json", "config.json", FILE)
+    )
     try:
-        scaling = json.loads(
-            Path(hub.hf_hub_download(name, "preprocessor_config.json", revision=revision)).read_bytes()
-        )
-        if not hub.try_to_load_from_cache(name, FILE, revision=revision):
-            size = hub.get_hf_file_metadata(hub.hf_hub_url(name, FILE, revision=revision)).size or 0
-            print(f"Downloading {name} ({size / 1e6:,.0f} MB). This happens once.", file=sys.stderr)
+        scaling = json.loads(preprocessing.read_bytes())
         model, loading = AutoModel.from_pretrained(
-            name, revision=revision, dtype=kind, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+            preprocessing.parent, dtype=kind, use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"{name} could not be loaded at the revision {revision} ({str(error).strip().splitlines()[0]}). "
-            f"It needs a {FILE} and a preprocessor_config.json, and an architecture that transformers knows"
-        ) from None
+        raise InputError(f"{name} could not be loaded ({str(error).strip().splitlines()[0]}). {needs}") from None
     # What the file lacks would be random, and differ each time.
     if any(not key.startswith("pooler.") for key in loading["missing_keys"]):
         raise InputError(f"the file of {name} lacks some of its weights; choose another model")

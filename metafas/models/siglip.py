@@ -7,16 +7,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from metafas.models.network import PIXEL_CENTRE, PIXEL_SCALE, Weights
-from metafas.models.transformer import Frozen, Layer, Published, after_norm, joined, normalised, on_grid, viewed
+from metafas.models.transformer import Frozen, Layer, after_norm, joined, normalised, on_grid, published_weights, viewed
 from metafas.settings.training import View
 
-PUBLISHED = Published(
-    "google/siglip-base-patch16-224",
-    "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
-    813,
-    "392511d1eb50c26785a6d0028d4266fe6cd50de407bc4479025126bd0eae9020",
-    "SigLIP by Google",
-)
 WIDTH, PATCH, SIZE, DEPTH = 768, 16, 224, 12
 
 
@@ -32,7 +25,7 @@ class SigLip(nn.Module):
     def __init__(self, views: Sequence[View], *, grid: bool) -> None:
         super().__init__()
         self.grid = grid
-        weights, (self.view,), self.tokens = PUBLISHED.weights("vision_model."), views, (SIZE // PATCH) ** 2
+        weights, (self.view,), self.tokens = published_weights("siglip", "vision_model."), views, (SIZE // PATCH) ** 2
         kernel, bias = joined(weights, "embeddings.patch_embedding")
         self.patches = Frozen(kernel.flatten(1) * (PIXEL_SCALE / PIXEL_CENTRE), bias)
         self.register_buffer("places", weights["embeddings.position_embedding.weight"].clone())

@@ -1,12 +1,8 @@
-"""What the frozen backbones share: their download from the model hub, and the layers of a vision transformer."""
+"""What the frozen backbones share: their weights, and the layers of a vision transformer."""
 
-import errno
 import hashlib
-import os
-import sys
 from functools import cache
-from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 import torch
@@ -15,61 +11,27 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 from torch.nn import functional
 
-from metafas.errors import InputError, refuse_unless_writable
+from metafas.errors import InputError
 from metafas.models.network import Weights, has_bfloat16
+from metafas.models.published import FILE, FOLDER_VARIABLE, PUBLISHED
 from metafas.settings.training import View
 
-FILE, FOLDER_VARIABLE = "model.safetensors", "METAFAS_BACKBONE"
 GRID = 7  # cells a side, to which patch tokens are averaged for a depth head
 
 
-class Published(NamedTuple):
-    name: str  # on the model hub
-    revision: str
-    megabytes: int
-    checksum: str  # of the tensors that are used
-    credit: str
-
-    def weights(self, prefix: str = "") -> Weights:
-        """Those whose names start so. They are mapped from the file, and read only as they are used."""
-        file = self._in_users_folder() or self._from_hub()
-        try:
-            with safe_open(file, "pt") as stored:
-                weights = {name: stored.get_tensor(name) for name in sorted(stored.keys()) if name.startswith(prefix)}
-        except (OSError, SafetensorError):
-            weights = {}
-        if _checksum(weights) != self.checksum:
-            raise InputError(
-                f"{file} is missing, or is not the {FILE} of {self.name}; delete it, or correct {FOLDER_VARIABLE}"
-            )
-        return {name.removeprefix(prefix): weight for name, weight in weights.items()}
-
-    def _in_users_folder(self) -> Path | None:
-        """The folder holds this one's file, or a subfolder for each backbone."""
-        if not (folder := os.environ.get(FOLDER_VARIABLE)):
-            return None
-        subfolder = Path(folder, self.name.partition("/")[2], FILE)
-        return subfolder if subfolder.parent.is_dir() else Path(folder, FILE)
-
-    def _from_hub(self) -> Path:
-        from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
-
-        if isinstance(cached := try_to_load_from_cache(self.name, FILE, revision=self.revision), str):
-            return Path(cached)
-        title = f"{self.name} ({self.megabytes} MB)"
-        refuse_unless_writable(Path(constants.HF_HUB_CACHE), title, "HF_HOME")
-        print(f"Downloading {title} into {constants.HF_HUB_CACHE}. This happens once.", file=sys.stderr)
-        try:
-            return Path(hf_hub_download(self.name, FILE, revision=self.revision))
-        except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES):
-                raise InputError(
-                    f"{title} could not be stored ({error.strerror}); name another folder in HF_HOME"
-                ) from None
-            raise InputError(
-                f"{title} could not be downloaded. Without a network, copy its {FILE} from another machine into a "
-                f"folder named {self.name.partition('/')[2]}, and name the folder above that in {FOLDER_VARIABLE}"
-            ) from None
+def published_weights(backbone: str, prefix: str = "") -> Weights:
+    """Those whose names start so. They are mapped from the file, and read only as they are used."""
+    file = (published := PUBLISHED[backbone]).file()
+    try:
+        with safe_open(file, "pt") as stored:
+            weights = {name: stored.get_tensor(name) for name in sorted(stored.keys()) if name.startswith(prefix)}
+    except (OSError, SafetensorError):
+        weights = {}
+    if _checksum(weights) != published.checksum:
+        raise InputError(
+            f"{file} is missing, or is not the {FILE} of {published.name}; delete it, or correct {FOLDER_VARIABLE}"
+        )
+    return {name.removeprefix(prefix): weight for name, weight in weights.items()}
 
 
 def _checksum(weights: Weights) -> str:

@@ -14,10 +14,12 @@ from botocore.config import Config
 from dvc.config import Config as DvcConfig
 
 from metafas.errors import InputError
+from metafas.runtime.progress import say
 
 REMOTE = "bucket"
 _KEYS = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or run `aws configure`"
 _WRONG_KEYS = {"InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "ExpiredToken"}
+_WRONG_CHECKSUM = {"SignatureDoesNotMatch", "XAmzContentSHA256Mismatch", "MissingContentLength"}
 _WRONG_REGION = {"PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException"}
 
 
@@ -61,7 +63,10 @@ def _check(remote: dict[str, Any]) -> None:
         s3.put_object(**probe, Body=b"metafas", IfNoneMatch="*")
     with _explained("read", url, server):
         s3.get_object(**probe)
-    with suppress(exceptions.ClientError):  # nothing else deletes, so the keys need not be allowed to
+    with _explained("write to", url, server), suppress(exceptions.ClientError):
+        s3.put_object(**probe, Body=b"again", IfNoneMatch="*")
+        say(f"{server} ignores If-None-Match, so two runs at once may each keep a result of their own for one stage.")
+    with suppress(exceptions.ClientError):  # only `purge` must delete
         s3.delete_object(**probe)
 
 
@@ -84,6 +89,11 @@ def _explained(action: str, url: str, server: str) -> Iterator[None]:
         code = error.response["Error"].get("Code")
         if code == "NoSuchBucket":
             raise InputError(f"{server} has no bucket named {urlsplit(url).netloc}; create it first") from None
+        if code in _WRONG_CHECKSUM and action == "write to":  # the same keys have just read
+            raise InputError(
+                f"{server} refuses the checksums that Amazon's library adds; for this command and for `dvc push`, set "
+                "AWS_REQUEST_CHECKSUM_CALCULATION and AWS_RESPONSE_CHECKSUM_VALIDATION to when_required"
+            ) from None
         if code in _WRONG_KEYS:
             raise InputError(f"{server} does not accept these keys; {_KEYS}") from None
         if code in _WRONG_REGION:

@@ -15,6 +15,7 @@ TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.
 FOLDERS = ("components", "pipelines", "infra")
 FILES = (
     ".dvcignore",
+    ".gitattributes",
     ".gitignore",
     ".dvc/config",
     ".dvc/.gitignore",

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metafas.runtime.metadata import damaged
+from metafas.runtime.on_demand import DEFERRED, demand
 
 SHARD_BYTES = 256 * 2**20
 
@@ -50,11 +51,20 @@ class Shards:
 
     def __init__(self, folder: Path, name: str, count: int) -> None:
         """`count` is how many rows its table has."""
-        self._shards = list(map(_mapped, sorted(folder.glob(f"{name}-*.npy"))))
-        if sum(map(len, self._shards)) != count or len({(shard.shape[1:], shard.dtype) for shard in self._shards}) > 1:
-            raise damaged(folder / f"{name}-*.npy")
+        self._folder, self._name, self._count, self._shards = folder, name, count, list[NDArray[Any]]()
+        if not (folder / DEFERRED).exists():
+            self._open()
+
+    def _open(self) -> None:
+        shards = list(map(_mapped, sorted(self._folder.glob(f"{self._name}-*.npy"))))
+        if sum(map(len, shards)) != self._count or len({(shard.shape[1:], shard.dtype) for shard in shards}) > 1:
+            raise damaged(self._folder / f"{self._name}-*.npy")
+        self._shards = shards
 
     def take(self, rows: Sequence[int]) -> NDArray[Any]:
+        if not self._shards:
+            demand(self._folder / f"{self._name}-")
+            self._open()
         length = len(self._shards[0])  # of every shard but the last
         return np.stack([self._shards[row // length][row % length] for row in rows])
 

@@ -88,7 +88,8 @@ def service(watched: WatchedDetector, settings: Settings) -> FastAPI:
     @guarded.post("/v1/score", response_model=Verdict, openapi_extra=ONE_FILE)
     async def score(request: Request, box: BoxOption = None) -> dict[str, Any]:
         """Judge one picture or video, which is the body or a form's file."""
-        start, result = time.monotonic(), await judged(request, watched.current, box)
+        start = time.monotonic()
+        result = await judged(request, watched.current, box)
         monitor.judged(result, time.monotonic() - start)
         return result.as_dict()
 
@@ -107,7 +108,10 @@ def service(watched: WatchedDetector, settings: Settings) -> FastAPI:
 
         @guarded.post("/v1/lessons", response_model=Lesson, openapi_extra=EXAMPLES)
         async def teach(request: Request, force: bool = False) -> dict[str, Any]:
-            """Make a new detector from the served one and these examples. The served one does not change."""
+            """Make a new detector from the served one and these examples. The served one does not change.
+
+            If their labels look mistaken, the status is 409, unless `force` insists.
+            """
             with workers.place():
                 examples = await read_upload(request, 5 * settings.max_bytes, MOST_EXAMPLES)
                 return await workers.run(lambda: classroom.teach(watched.current, examples, force=force))

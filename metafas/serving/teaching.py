@@ -9,7 +9,7 @@ from fastapi import HTTPException
 from metafas.detector.api import Detector
 from metafas.detector.outcome import outcome_of
 from metafas.detector.scoring import Limits
-from metafas.errors import InputError
+from metafas.errors import DoubtfulLabelsError, InputError
 from metafas.records.labels import ATTACK, LIVE
 
 MOST_EXAMPLES = 40
@@ -28,6 +28,8 @@ class Classroom:
         live, attack = ([upload for label, upload in examples if label == wanted] for wanted in (LIVE, ATTACK))
         try:
             taught = detector.adapt(live=live, attack=attack, force=force)
+        except DoubtfulLabelsError as error:
+            raise HTTPException(409, error.args[0]) from None
         except InputError as error:
             raise HTTPException(400, str(error)) from None
         self._taught.append(taught)

@@ -64,6 +64,8 @@ async def read_upload(request: Request, max_bytes: int, max_files: int) -> list[
         raise HTTPException(408, f"the upload did not arrive within {UPLOAD_SECONDS} seconds") from None
     files = [(name, await file.read()) for name, file in form.multi_items() if isinstance(file, UploadFile)]
     await form.close()
+    if "box" in form:  # to pass over it would judge other faces than the caller thinks
+        raise HTTPException(400, "give the box in the address, as ?box=X,Y,W,H")
     if not files:
         raise HTTPException(400, "the form has no whole file in it; with curl, write -F file=@selfie.jpg")
     return files

@@ -6,6 +6,7 @@ import numpy as np
 
 from metafas.detector.api import Detector, File
 from metafas.detector.verbs import load, path_of
+from metafas.errors import InputError
 from metafas.runtime.progress import say
 
 FileState = tuple[int, ...] | None
@@ -47,5 +48,6 @@ def _ready(file: Path) -> Detector:
     """It has scored once, which shows that it can, and spares the first request the setting up."""
     detector = load(file)
     model, size = detector.scorer.model, detector.scorer.description.crop.size
-    model.score(model.inputs(np.zeros((size, size, 3), np.uint8)))
+    if not np.isfinite(model.score(model.inputs(np.zeros((size, size, 3), np.uint8)))):
+        raise InputError(f"{file} gives scores that are no numbers; it is damaged")
     return detector

@@ -84,7 +84,7 @@ def _by_domain(entries: list[Entry]) -> tuple[dict[str, list[Entry]], list[Entry
             "and not the attack. Record both classes in one setting or, if they were, give them the same domain"
         )
     if lone := [name for name in domains if name not in mixed]:
-        notes.append(f"Domains with one class ({some(lone)}) give the strangers, who are scored and never learned.")
+        notes.append(f"Domains with one class ({some(lone)}) give the strangers, who are scored apart.")
     return mixed, [entry for name in lone for entry in domains[name]], notes
 
 
@@ -101,7 +101,9 @@ def _domain_folds(domains: dict[str, list[Entry]], strangers: list[Entry], notes
             result.append(_fold(known, test, strangers, [lead, *sharing, *notes]))
         else:
             train, validation, _ = _without_shared_people(train, validation)
-            given = Division(train, validation, f"by domain, and has {some(validated[::-1], 10)}")
+            shared = _people(train) & _people(validation)
+            also = ", though too few people are there to keep them apart" if shared else ""
+            given = Division(train, validation, f"by domain, and has {some(validated[::-1], 10)}{also}")
             result.append(_fold(train + validation, test, strangers, [lead, *sharing, *notes], given))
     return result
 
@@ -138,6 +140,10 @@ def _label(entry: Entry) -> str:
     return entry.label
 
 
+def _people(entries: list[Entry]) -> set[str]:
+    return {entry.subject for entry in entries} - {""}
+
+
 def _without_copies(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
     """Keep one of each set of identical files, or one picture could be both learned and tested."""
     copies = grouped(entries, lambda entry: entry.digest or (entry.dataset, entry.path)).values()
@@ -150,7 +156,7 @@ def _without_copies(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
 
 def _without_shared_people(known: list[Entry], test: list[Entry]) -> tuple[list[Entry], list[Entry], list[str]]:
     """Give each person who appears on both sides to one of them."""
-    shared = {entry.subject for entry in known} & {entry.subject for entry in test} - {""}
+    shared = _people(known) & _people(test)
     if not shared:
         return known, test, []
     tested = later_subjects([entry for entry in test if entry.subject in shared], TEST_SHARE, _label)
@@ -177,7 +183,7 @@ def _fold(
         notes.append(f"In the {name} set, support and query were divided {how}.")
     if untested := sorted({entry.attack_type for entry in known} - {entry.attack_type for entry in test}):
         notes[0] += f" The test set has no attacks of type {some(untested, 10)}, so no figure covers them."
-    met = {entry.subject for entry in known + test} - {""}
+    met = _people(known + test)
     if acquainted := [entry.path for entry in strangers if entry.subject in met]:
         notes.append(f"Not used as strangers, since their subjects appear in other domains: {some(acquainted)}.")
     spare, validating, testing = _divide_strangers([entry for entry in strangers if entry.subject not in met])
@@ -196,5 +202,7 @@ def _divide_strangers(entries: list[Entry]) -> tuple[list[Entry], list[Entry], l
         rest, tested, _ = divide(free, TEST_SHARE, way_of)
         learned, validated, _ = divide(rest, VALIDATION_SHARE, way_of)
         spare, validating, testing = spare + learned, validating + validated, testing + tested
-    by_label = grouped(spare, _label)
+    tested_people, held_out = _people(testing), _people(testing + validating)
+    validating = [entry for entry in validating if entry.subject not in tested_people]
+    by_label = grouped((entry for entry in spare if entry.subject not in held_out), _label)
     return by_label.get(LIVE, []), validating + by_label.get(ATTACK, []), testing

@@ -1,10 +1,9 @@
 """The Kubernetes API, found as kubectl finds it."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any
+from urllib.parse import urlencode
 
 from kubernetes import client, config
 from urllib3.exceptions import HTTPError
@@ -31,37 +30,31 @@ def _client() -> client.ApiClient:
 
 
 def call(method: str, path: str, body: object = None, **query: str) -> Any:
-    """Returns None for an object that is not there, unless it is being created."""
-    kind = "application/strategic-merge-patch+json" if method == "PATCH" else "application/json"
-    with _explained(method):
-        response = _client().call_api(
-            path,
-            method,
-            query_params=list(query.items()),
-            header_params={"Content-Type": kind},
-            body=body,
-            auth_settings=["BearerToken"],
-            _preload_content=False,
-            _return_http_data_only=True,
-            _request_timeout=TIMEOUT,
-        )
-        return json.loads(response.data)
-    return None
+    """Returns None for an object that is not there, unless it is being created.
 
-
-@contextmanager
-def _explained(method: str) -> Iterator[None]:
+    The client gives only the address, the connection and the token, since its own `call_api` differs between versions.
+    """
+    api = _client()
+    headers = {setting["key"]: setting["value"] for setting in api.configuration.auth_settings().values()}
+    headers["Content-Type"] = "application/strategic-merge-patch+json" if method == "PATCH" else "application/json"
     try:
-        yield
+        response = api.rest_client.pool_manager.request(
+            method,
+            f"{api.configuration.host}{path}?{urlencode(query)}",
+            body=None if body is None else json.dumps(body),
+            headers={name: value for name, value in headers.items() if value},
+            timeout=TIMEOUT,
+        )
     except HTTPError as error:
         raise UnreachableError(f"the cluster cannot be reached: {getattr(error, 'reason', error)}") from None
-    except client.ApiException as error:
-        if error.status == 404 and method != "POST":
-            return
-        try:
-            message = json.loads(error.body)["message"]
-        except (TypeError, ValueError, KeyError):
-            message = error.reason
-        if error.status == 429 or error.status >= 500:
-            raise UnreachableError(f"the cluster is not answering: {message}") from None
-        raise InputError(f"the cluster refused: {message}. Has `kubectl apply -k infra/base` been run?") from None
+    if response.status < 300:
+        return json.loads(response.data)
+    if response.status == 404 and method != "POST":
+        return None
+    try:
+        message = json.loads(response.data)["message"]
+    except (TypeError, ValueError, KeyError):
+        message = response.reason
+    if response.status == 429 or response.status >= 500:
+        raise UnreachableError(f"the cluster is not answering: {message}")
+    raise InputError(f"the cluster refused: {message}. Has `kubectl apply -k infra/base` been run?")

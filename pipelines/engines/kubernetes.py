@@ -1,23 +1,23 @@
 """Plain Jobs: a suspended one for each stage, and a driver in the cluster that releases each in its turn."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from metafas.errors import InputError
 from pipelines.cluster import ACCOUNT, DRIVER_ACCOUNT, Cluster, Resources
 from pipelines.engines.api import call
-from pipelines.engines.state import HOPELESS, STUCK, State
+from pipelines.engines.pods import RUN, STAGE, Pods
+from pipelines.engines.state import STUCK, State
 from pipelines.pod import FAILED
 from pipelines.tasks import RETRIES, Submission, Task, container, pod_settings
 
-RUN, STAGE, DRIVER = "metafas/run", "metafas/stage", "metafas-driver"
+DRIVER = "metafas-driver"
 KEPT = 7 * 86400  # seconds for which finished Jobs and their logs stay
 
 
 def definition(submission: Submission) -> list[dict[str, Any]]:
     """The driver comes last, so that it finds every stage's Job."""
-    cluster, small = submission.cluster, Resources(cpu=0.1, memory="512Mi", gpu=0)
-    driver = Task(DRIVER, [], cluster.image, ["drive", cluster.namespace], small, reads_datasets=False)
+    cluster, small = submission.cluster, Resources(cpu=0.1, memory="512Mi", disk="1Gi", gpu=0)
+    driver = Task(DRIVER, [], cluster.image, [f"--drive={cluster.namespace}"], small, reads_datasets=False)
     return [_job(submission, task) for task in [*submission.tasks, driver]]
 
 
@@ -38,10 +38,7 @@ def _job(submission: Submission, task: Task) -> dict[str, Any]:
             "backoffLimit": RETRIES,
             "ttlSecondsAfterFinished": KEPT,
             "podFailurePolicy": {
-                "rules": [
-                    {"action": "Ignore", "onPodConditions": [{"type": "DisruptionTarget", "status": "True"}]},
-                    {"action": "FailJob", "onExitCodes": {"operator": "In", "values": [FAILED]}},
-                ]
+                "rules": [{"action": "FailJob", "onExitCodes": {"operator": "In", "values": [FAILED]}}]
             },
             "template": {
                 "metadata": {"labels": dict(labels)},
@@ -50,7 +47,7 @@ def _job(submission: Submission, task: Task) -> dict[str, Any]:
                     "serviceAccountName": DRIVER_ACCOUNT if drives else ACCOUNT,
                     "automountServiceAccountToken": drives,
                     "containers": [container(submission, task, submission.run)],
-                    **pod_settings(task),
+                    **pod_settings(task, submission.cluster),
                     **({"runtimeClassName": runtime} if runtime and task.resources.gpu else {}),
                 },
             },
@@ -73,13 +70,10 @@ def stop(cluster: Cluster, run: str) -> None:
 
 
 def state(cluster: Cluster, run: str) -> State:
-    jobs = jobs_of(cluster.namespace, run)
-    pods = call("GET", f"/api/v1/namespaces/{cluster.namespace}/pods", labelSelector=f"{RUN}={run}")["items"]
-    running = [pod["metadata"]["labels"][STAGE] for pod in pods if pod["status"]["phase"] == "Running"]
-    problems = [f"{pod['metadata']['labels'][STAGE]}: {text}" for pod in pods for text in _problems(pod["status"])]
+    jobs, pods = jobs_of(cluster.namespace, run), Pods(cluster.namespace, run)
+    running, problems = pods.running, pods.problems
     problems += [f"{name}: its Job failed" for name, job in jobs.items() if ending(job) == "Failed" and name != DRIVER]
-    started = {pod["metadata"]["labels"][STAGE] for pod in pods}
-    for name in (name for name, job in jobs.items() if name not in started and not job["spec"]["suspend"]):
+    for name in (name for name, job in jobs.items() if name not in pods.started and not job["spec"]["suspend"]):
         selector = f"involvedObject.name={run}-{name},reason=FailedCreate"  # by a quota, a policy or a missing account
         for event in call("GET", f"/api/v1/namespaces/{cluster.namespace}/events", fieldSelector=selector)["items"][:1]:
             queues = "exceeded quota" in event["message"] and len(running) > 1
@@ -89,20 +83,6 @@ def state(cluster: Cluster, run: str) -> State:
         if ended and job["spec"]["suspend"]:  # a driver that could not start has left these behind
             call("DELETE", f"{jobs_path(cluster.namespace)}/{job['metadata']['name']}", propagationPolicy="Background")
     return State(ended, running, problems)
-
-
-def _problems(status: dict[str, Any]) -> Iterator[str]:
-    for condition in status.get("conditions", []):
-        if condition.get("reason") == "Unschedulable":
-            hopeless = "persistentvolumeclaim" in condition["message"].lower()
-            yield f"{STUCK if hopeless else 'waiting for a node'}: {condition['message']}"
-    for reported in status.get("containerStatuses", []):
-        waiting, ended = (reported["state"].get(name, {}) for name in ("waiting", "terminated"))
-        if waiting.get("reason") in HOPELESS:
-            yield f"{STUCK} ({waiting['reason']}): {waiting.get('message', '')}"
-        if ended.get("exitCode"):
-            last_words = ended.get("message", "").strip().rpartition("\n")[2]
-            yield f"a pod ended with {ended['exitCode']} ({ended.get('reason')}). {last_words}"
 
 
 def jobs_path(namespace: str) -> str:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 STUCK = "cannot start"  # in a problem that will not pass by itself
-# Reasons for which a pod would wait for ever.
-HOPELESS = {"InvalidImageName", "ErrImageNeverPull", "ImagePullBackOff", "CreateContainerConfigError"}
 
 
 class State(NamedTuple):

@@ -11,6 +11,12 @@ from pathlib import Path
 import pytest
 
 API, STORE = "10.96.0.1", "10.96.0.2"  # the first is the address that pods are told for the API
+ENDPOINT = f"http://{STORE}:9000"
+SETTINGS = {
+    "namespace": "metafas",
+    "image": "localhost/metafas:test",
+    "resources": {"*": {"cpu": 0.7, "memory": "2Gi", "pods": 2}},
+}
 WRITTEN_BY_KUBELET = {
     "vm/overcommit_memory": 1,
     "vm/panic_on_oom": 0,

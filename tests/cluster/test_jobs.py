@@ -11,15 +11,9 @@ import boto3
 import pytest
 from ruamel.yaml import YAML
 
-from tests.cluster.node import STORE, sh, until
+from tests.cluster.node import ENDPOINT, SETTINGS, sh, until
 from tests.projects import TINY, add_stage, configure, dvc, pipelines, stages_run, with_small_networks, write_faces
 
-ENDPOINT = f"http://{STORE}:9000"
-SETTINGS = {
-    "namespace": "metafas",
-    "image": "localhost/metafas:test",
-    "resources": {"*": {"cpu": 0.7, "memory": "2Gi", "pods": 2}},
-}
 EVALUATION = {"evaluate", "evaluate_baseline", "evaluate_colour", "episodes"}
 
 

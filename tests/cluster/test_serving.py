@@ -21,9 +21,8 @@ def test_a_pod_answers_with_no_network_and_takes_up_a_new_export(cluster, portra
         "spec": {"capacity": {"storage": "1Gi"}, "accessModes": ["ReadOnlyMany"], "hostPath": {"path": str(served)}},
     }
     sh("kubectl apply -f -", input=json.dumps(volume))
-    sh(
-        f"kubectl -n metafas create secret generic metafas-serving --from-literal=token={(token := secrets.token_hex())}"
-    )
+    token = secrets.token_hex()
+    sh(f"kubectl -n metafas create secret generic metafas-serving --from-literal=token={token}")
     manifests = sh("kubectl kustomize infra/serving").replace("metafas:serving", "localhost/metafas:serving")
     sh("kubectl apply -f -", input=manifests.replace("replicas: 2", "replicas: 1").replace('cpu: "2"', "cpu: 100m"))
     try:

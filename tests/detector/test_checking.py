@@ -63,7 +63,7 @@ def test_the_commands_print_what_they_find(lax, taught, data, tmp_path):
     told = run("check", "--detector", "old", "data")
     assert all(words in told for words in (lax.digest, "threshold 1e-06", "AUC", "lab ", "now"))
     assert "better" in run("check", "--detector", "old", "--detector", "new", "data")
-    assert "lesson  0 live and 1 attack pictures" in run("info", "new")
+    assert "lesson  holds 0 live and 1 attack pictures" in run("info", "new")
     listed = json.loads(run("suggest", "--detector", "old", "--format", "json", "data"))
     assert sum("lab/attack" in each["path"] for each in listed) == 1 and len(listed) == 3
 

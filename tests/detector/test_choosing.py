@@ -32,6 +32,7 @@ def candidate(method, wrong, domains=3, cell=Path()):
     [
         ([], [], 3, "no better"),
         (range(20), [], 3, "on 2 recordings and loses on 0"),
+        (range(0, 40, 10), [], 3, "on 4 recordings and loses on 0"),
         (range(0, 50, 10), [99], 3, "on 5 recordings and loses on 1"),
         (range(0, 50, 10), [], 2, "fewer than 3 new domains"),
         (range(0, 50, 10), [], 3, None),
@@ -47,6 +48,6 @@ def test_it_must_win_clearly_and_on_new_domains(starters, ours, domains, doubt, 
 def test_it_must_not_forget_what_the_starter_knew(shift, tmp_path):
     starter = stored.read(STARTERS["fast"])
     weights = starter.model.weights | {"output.bias": starter.model.weights["output.bias"] + shift}
-    (tmp_path / "adapted").mkdir()
-    save_model(replace(starter.model, weights=weights), tmp_path / "adapted/model")
+    (tmp_path / "unadapted").mkdir()
+    save_model(replace(starter.model, weights=weights), tmp_path / "unadapted/model")
     assert bool(choosing._forgets(candidate("tuned", [], cell=tmp_path), starter)) == bool(shift)

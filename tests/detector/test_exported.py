@@ -53,7 +53,7 @@ def test_an_export_of_version_1_opens(portraits, tmp_path):
     detector.export(file := tmp_path / "old.onnx")
     model = onnx.load(file)
     facts = {each.key: each.value for each in model.metadata_props}
-    added = ("digest", "network", "thumbnails")
+    added = ("checksum", "digest", "network", "thumbnails")
     onnx.helper.set_model_props(model, {key: value for key, value in facts.items() if not key.startswith(added)})
     onnx.save(model, file)
     old, new = (each.score(portraits[0], channels="rgb") for each in (metafas.load(file), detector))
@@ -64,6 +64,8 @@ def test_a_cut_foreign_or_newer_export_is_refused(export, tmp_path):
     whole, file = export.read_bytes(), tmp_path / "door.onnx"
     for content, message in (
         (whole[:-999], "damaged"),
+        (whole[:-22], "damaged"),
+        (whole[: 10**7] + bytes(99) + whole[10**7 + 99 :], "damaged"),
         (whole.replace(b"\x09threshold", b"\x09something"), "not an export that metafas wrote"),
         (whole.replace(b"\x07version\x12\x012", b"\x07version\x12\x019"), "upgrade"),
     ):

@@ -111,7 +111,7 @@ def test_a_target_moves_the_threshold_unless_the_data_cannot_support_it(starter,
     with pytest.raises(InputError, match=r"cannot show that APCER is below 0\.1%"):
         teach(starter, frames, "phone", max_apcer=0.1)
     with pytest.raises(InputError, match="would leave the detector useless"):
-        threshold_for(*[Evidence(np.linspace(0, 1, 99))] * 2, Target("APCER", 9, guarded=False), "")
+        threshold_for(*[Evidence(np.linspace(0, 1, 99), range(99))] * 2, Target("APCER", 9, guarded=False), "")
 
 
 def test_a_guard_set_is_scored_as_score_would(starter, frames, save, tmp_path):

@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from metafas.errors import InputError
-from metafas.models import dinov2
 from metafas.models.backbone import build_backbone, feature_count, quick_backbone
+from metafas.models.published import PUBLISHED
 from metafas.settings.training import NetworkSettings, View
 
 DINOV2 = NetworkSettings(name="dinov2", views=(View(size=84, shrink=1, layers=(3, 6, 9)),))
@@ -44,7 +44,7 @@ def test_the_large_backbone_gives_what_the_transformers_library_does():
 
 def test_a_model_from_the_hub_sees_pictures_as_our_own_copy_of_it_does():
     view = View(size=84, layers=(3, 6))
-    hub = NetworkSettings(name=dinov2.PUBLISHED.name, revision=dinov2.PUBLISHED.revision, views=(view,))
+    hub = NetworkSettings(name=PUBLISHED["dinov2"].name, revision=PUBLISHED["dinov2"].revision, views=(view,))
     pixels = torch.linspace(-1, 1, 3 * 96 * 96).mul(40).sin().view(1, 3, 96, 96)
     theirs, ours = build_backbone(hub)(pixels), build_backbone(NetworkSettings(name="dinov2", views=(view,)))(pixels)
     assert theirs.shape == (1, feature_count(hub)) == (1, 3 * 384)

@@ -18,10 +18,11 @@ import metafas
 from metafas.errors import InputError
 from metafas.settings.loading import validated
 from pipelines.cluster import CLUSTER, Cluster, Resources, this_cluster
+from pipelines.disk import disk_for
 from pipelines.graph import Graph
 from pipelines.submit import engine_named, prepare
 from tests.pipelines.definitions import STEPS
-from tests.projects import add_stage, dvc, with_small_networks
+from tests.projects import add_stage, configure, dvc, with_small_networks
 from tests.public_datasets import write_names
 
 ROOT = Path(__file__).parents[2]
@@ -102,12 +103,57 @@ def test_the_pipeline_fits_kubeflows_schema_with_its_cache_off_and_its_artefacts
     assert {artefact.artifact_type.schema_title for artefact in artefacts.values()} == {"system.Metrics", "system.HTML"}
 
 
+def test_the_pipeline_has_only_fields_that_kubeflow_2_14_knows_and_retries_long_stages(graph):
+    cluster = replace(this_cluster(), gpu_image="cuda", resources={"meta_train@*": Resources(gpu=2)})
+    pipeline, platforms = engine_named("kfp").definition(prepare(graph, cluster, None))
+    executors = list(platforms["platforms"]["kubernetes"]["deploymentSpec"]["executors"].values())
+    assert {(kind, key) for each in executors for kind, rows in each.items() for row in rows for key in row} == {
+        *(("secretAsEnv", key) for key in ("secretName", "secretNameParameter", "keyToEnv")),
+        *(("pvcMount", key) for key in ("constant", "mountPath", "pvcNameParameter")),
+        *(("tolerations", key) for key in ("key", "operator", "effect")),
+        *(("emptyDirMounts", key) for key in ("volumeName", "mountPath", "medium")),
+    }
+    retries = pipeline["root"]["dag"]["tasks"]["crop"]["retryPolicy"]
+    assert retries.keys() == {"maxRetryCount", "backoffDuration", "backoffFactor", "backoffMaxDuration"}
+    assert int(retries["backoffMaxDuration"][:-1]) > 300 * 86400
+
+
+def test_a_large_study_with_awkward_names_fits_argo_and_keeps_its_order(tmp_path, monkeypatch):
+    monkeypatch.chdir(project := metafas.init(tmp_path / "project"))
+    configure(project, compare={"seeds": list(range(14))})
+    for name in ("3d", "a" * 90, "crop-part1", "metafas-driver"):
+        add_stage(project, name, {"cmd": "true", "meta": {"divisible": True, "resources": {"pods": 12}}})
+    submission = prepare(Graph(), this_cluster(), None)
+    steps = STEPS["argo"](engine_named("argo").definition(submission))
+    assert len(steps) == len(submission.tasks) > 250
+    assert all(steps[task.name].after >= set(task.after) for task in submission.tasks)
+    names = [job["metadata"]["name"] for job in engine_named("kubernetes").definition(submission)]
+    assert len(set(names)) == len(names) and max(map(len, names)) <= 63
+
+
+def test_a_job_has_no_fixed_user_asks_for_disk_and_is_not_evicted_for_ever(compiled):
+    job = compiled["kubernetes"][0]["spec"]
+    assert "runAsUser" not in str(job) and "Ignore" not in str(job["podFailurePolicy"])
+    assert job["template"]["spec"]["containers"][0]["resources"]["requests"]["ephemeral-storage"] == "20Gi"
+
+
+def test_the_disk_follows_the_last_run(graph):
+    lock = {name: {"outs": [{"size": size * 2**30}]} for name, size in (("split", 4), ("demo", 0), ("crop", 40))}
+    assert disk_for(graph, graph["crop"], lock) == f"{2 + (4 + 2 * 40) * 5 // 4}Gi"
+
+
+@pytest.mark.parametrize("engine", STEPS)
+def test_with_a_role_no_secret_is_named(graph, engine):
+    submission = prepare(graph, replace(this_cluster(), keys="role"), None)
+    assert "metafas-bucket" not in str(engine_named(engine).definition(submission))
+
+
 def test_the_image_installs_what_the_stages_need():
     def names(requirements):
         return {re.match(r"[\w.-]+", line)[0] for line in requirements if line[0] != "#"}
 
     package = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    wanted = ("pipeline", "onnx", "demo", "s3", "cluster")
+    wanted = ("pipeline", "onnx", "demo", "s3", "cluster", "hub")
     extras = [line for name in wanted for line in package["optional-dependencies"][name]]
     installed = names((ROOT / "infra/requirements.txt").read_text().splitlines())
     assert installed == names(package["dependencies"] + extras) - {"metafas", "pip"}

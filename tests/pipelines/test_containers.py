@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 from graphlib import TopologicalSorter
@@ -61,19 +60,23 @@ def small(project):
 def run_as(tmp_path, monkeypatch):
     """Submit, with this test in place of the engine, and this checkout in place of the image."""
 
-    def run(engine):
+    def run(engine, name=None):
         module, logs = submit.engine_named(engine), []
 
         def start(submission):
-            def filled(placeholder):
-                is_run = placeholder[1] in ("workflow.name", "$.inputs.parameters['run']")
-                return submission.run if is_run else f"{tmp_path}/kfp/{placeholder[1]}"
-
-            steps = STEPS[engine](module.definition(submission))
-            for name in TopologicalSorter({name: step.after for name, step in steps.items()}).static_order():
-                command = [re.sub("{{(.*)}}", filled, word) for word in steps[name].command]
+            submission = submission._replace(run=name or submission.run)
+            documents, keys = module.definition(submission), {}
+            if engine == "kfp":
+                steps = STEPS[engine](documents, submission.run, tmp_path / "kfp")
+                (executor, *_) = documents[1]["platforms"]["kubernetes"]["deploymentSpec"]["executors"].values()
+                keys = {row["envVar"]: os.environ[row["secretKey"]] for row in executor["secretAsEnv"][0]["keyToEnv"]}
+                assert not any(variable.startswith("AWS_") for variable in keys | steps[min(steps)].environment)
+            else:
+                steps = STEPS[engine](documents)
+            for task in TopologicalSorter({task: step.after for task, step in steps.items()}).static_order():
+                command = steps[task].command
                 command[1] = command[1].replace("/opt/metafas", str(ROOT))
-                environment = os.environ | steps[name].environment | {"TMPDIR": str(tmp_path)}
+                environment = os.environ | keys | steps[task].environment | {"TMPDIR": str(tmp_path)}
                 pod = subprocess.run(
                     command, env=environment, cwd=tmp_path, text=True, capture_output=True, check=False
                 )
@@ -114,9 +117,9 @@ def test_argos_results_are_reused_by_kubeflow_and_by_the_laptop(small, run_as, s
     s3.delete_object(Bucket=s3.bucket, Key="study/files/md5/3b/5d5c3712955042212316173ccf37be")  # the file "b ü"
     shutil.rmtree(small / ".dvc/cache")
     assert run_as("kfp") == {"make"}
-    output = Parse((tmp_path / "kfp/$.outputs.output_file").read_text(), ExecutorOutput())
+    output = Parse((tmp_path / "kfp/output_metadata.json").read_text(), ExecutorOutput())
     assert dict(output.artifacts["metrics"].artifacts[0].metadata) == {"m.acer": 1.5}
-    assert (tmp_path / "kfp/$.outputs.artifacts['report'].path").read_text() == "page\n"
+    assert (tmp_path / "kfp/report").read_text() == "page\n"
     assert not any(b"not-to-be-seen" in s3.get_object(Bucket=s3.bucket, Key=key)["Body"].read() for key in objects(s3))
 
 
@@ -162,6 +165,61 @@ def test_pods_share_a_stage_and_its_work_outlives_one_that_is_killed(small, run_
     dvc(small, "pull")
     assert (small / "outputs/all/made/a").read_text().split() == ["checkpoint.npz", "part1.npz", "part2.npz"]
     assert sum("/work/" in key for key in objects(s3)) == 2
+
+
+def test_a_run_that_has_an_earlier_ones_name_reuses_only_by_key(small, run_as):
+    assert run_as("kfp", "same") == {"make", "sum_up"}
+    (small / "make.sh").write_text(SCRIPT.replace("1.5", "2.5"))
+    assert run_as("kfp", "same") == {"make", "sum_up"}
+    assert json.loads((small / "outputs/sum/m.json").read_text()) == {"acer": 2.5}
+
+
+WRITE = """
+import pathlib, numpy
+from metafas.runtime.shards import shard_writer
+(folder := pathlib.Path("outputs/crop")).mkdir(parents=True)
+for name in ("pixels", "landmarks"):
+    with shard_writer(folder, name) as add:
+        add(numpy.array([len(name)]))
+"""
+READ = """
+import os, pathlib
+from metafas.models.published import PUBLISHED
+from metafas.runtime.shards import Shards
+pixels, landmarks = (Shards(pathlib.Path("outputs/crop"), name, 1) for name in ("pixels", "landmarks"))
+print(pixels.take([0]).item(), *sorted(os.listdir("outputs/crop")), PUBLISHED["siglip"].file().read_text())
+"""
+
+
+def test_a_pod_fetches_only_the_shards_that_it_reads_and_its_backbone_from_the_bucket(small, run_as, monkeypatch):
+    stages = {
+        "write": {"cmd": "python write.py", "deps": ["write.py"], "outs": ["outputs/crop"]},
+        "read": {
+            "cmd": "env -u METAFAS_BACKBONE python read.py > outputs/read",
+            "deps": ["read.py", "outputs/crop"],
+            "outs": ["outputs/read"],
+            "meta": {"on_demand": True},
+        },
+    }
+    YAML().dump({"stages": stages}, small / "dvc.yaml")
+    (small / "write.py").write_text(WRITE), (small / "read.py").write_text(READ)
+    (small / "model.safetensors").write_text("weights")
+    monkeypatch.setenv("METAFAS_BACKBONE", str(small))
+    configure(small, compare={"baselines": ["dr", "cs", "starter"]})
+    run_as("argo")
+    dvc(small, "pull")
+    assert (small / "outputs/read").read_text() == "6 .deferred pixels-00000.npy weights\n"
+    assert "up to date" in dvc(small, "status")
+
+
+def test_a_pod_that_asked_for_a_gpu_does_not_go_on_without_one(small, run_as, capsys, monkeypatch):
+    command = "python -c 'from components.cell import compute_here; compute_here()' 2>&1 | tail -1; false"
+    YAML().dump({"stages": {"train": {"cmd": command, "meta": {"resources": {"gpu": 1}}}}}, small / "dvc.yaml")
+    YAML().dump({"namespace": "a", "image": "cpu", "gpu_image": "cuda"}, small / "infra/cluster.yaml")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    with pytest.raises(InputError):
+        run_as("argo")
+    assert "torch finds no GPU" in capsys.readouterr().err
 
 
 @pytest.mark.slow

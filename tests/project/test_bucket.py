@@ -1,5 +1,6 @@
 import socket
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -44,29 +45,49 @@ def test_each_fault_has_its_own_message(s3, s3_server, monkeypatch):
     refused("no keys were found", f"s3://{s3.bucket}", s3_server)
 
 
-@pytest.mark.parametrize(
-    ("listing", "message"),
-    [
-        ((200, "<ListBucketResult><KeyCount>0</KeyCount></ListBucketResult>"), "may not write to s3://bucket"),
-        ((403, "<Error><Code>InvalidAccessKeyId</Code><Message>not-to-be-seen</Message></Error>"), "does not accept"),
-        ((200, "<html><body>A console</body></html>"), "not as S3 does"),
-    ],
-)
-def test_a_server_that_says_no(listing, message):
+LISTING = 200, "<ListBucketResult><KeyCount>0</KeyCount></ListBucketResult>"
+
+
+def refusal(code):
+    return 403, f"<Error><Code>{code}</Code><Message>not-to-be-seen</Message></Error>"
+
+
+@contextmanager
+def server_that_answers(reading, writing):
     class Handler(BaseHTTPRequestHandler):
-        def answer(self, status, body):
+        def answer(self):
+            status, body = writing if self.command == "PUT" else reading
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
             self.send_response(status)
             self.send_header("Content-Length", len(body))
             self.end_headers()
             self.wfile.write(body.encode())
 
-        def do_GET(self):
-            self.answer(*listing)
-
-        def do_PUT(self):
-            self.answer(403, "<Error><Code>AccessDenied</Code></Error>")
+        do_GET = do_PUT = do_DELETE = answer
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        refused(message, "s3://bucket", f"http://127.0.0.1:{server.server_port}")
+        yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("reading", "writing", "message"),
+    [
+        (LISTING, refusal("AccessDenied"), "may not write to s3://bucket"),
+        (LISTING, refusal("SignatureDoesNotMatch"), "to when_required"),
+        (refusal("InvalidAccessKeyId"), None, "does not accept"),
+        ((200, "<html><body>A console</body></html>"), None, "not as S3 does"),
+    ],
+)
+def test_a_server_that_says_no(reading, writing, message):
+    with server_that_answers(reading, writing) as address:
+        refused(message, "s3://bucket", address)
+
+
+def test_a_server_that_lets_the_last_writer_win_is_named(s3, s3_server, capsys):
+    metafas.use_bucket(f"s3://{s3.bucket}", s3_server)
+    assert "If-None-Match" not in capsys.readouterr().err
+    with server_that_answers(LISTING, (200, "")) as address:
+        metafas.use_bucket("s3://bucket", address)
+    assert "ignores If-None-Match" in capsys.readouterr().err

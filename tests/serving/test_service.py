@@ -98,8 +98,9 @@ def test_a_bad_upload_is_never_live_and_never_names_a_file(address, live, tmp_pa
         requests.post(url, files=[("a", live), ("b", live)]),
         requests.post(url, b"no form", headers=form),
         requests.post(url, live, params={"box": "1,2,0,0"}),
+        requests.post(url, {"box": "0,0,20,20"}, files={"file": live}),
     ]
-    assert [(reply.status_code, list(reply.json())) for reply in refusals] == [(415, ["detail"])] + 4 * [
+    assert [(reply.status_code, list(reply.json())) for reply in refusals] == [(415, ["detail"])] + 5 * [
         (400, ["detail"])
     ]
     assert requests.post(url, live).json()["verdict"] == "live"

@@ -166,3 +166,19 @@ def test_train_dev_test_takes_the_sets_whole():
     }
     with pytest.raises(InputError, match="marked for training and for testing"):
         default.train_dev_test_folds(files("lab", 9))
+
+
+def test_a_stranger_who_is_in_several_domains_is_on_one_side():
+    def files(domain, label, people):
+        kind = "print" if label == "attack" else ""
+        return [
+            Entry(f"{domain}/{label}/{person}/{n}.jpg", label, kind, person, "", domain, dataset="folder")
+            for person in people
+            for n in range(5)
+        ]
+
+    entries = [each for label in ("live", "attack") for each in files("door", label, "abcdefghijkl")]
+    entries += [each for room in "wxyz" for each in files(room, "live", ["ann", room])]
+    _, placed = make_split(entries, SplitSettings(benchmark="default", frames=3, cameras=30))
+    assert {file.set for file in placed if file.subject == "ann"} == {"strangers"}
+    assert {file.set for file in placed if file.subject == "z"} == {"train"}

@@ -83,6 +83,11 @@ def _device(name: str) -> torch.device:
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     usable = ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]
     usable += [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if name.startswith("cuda") and "cuda" not in usable:
+        build = f"for CUDA {torch.version.cuda}, and needs a driver as new" if torch.version.cuda else "without CUDA"
+        raise InputError(
+            f"the device is {name}, by machine.yaml or a pod's request, but torch finds no GPU. It was built {build}"
+        )
     if name not in usable:
         raise InputError(f"machine.yaml: device is {name}, but this machine has only: auto, {', '.join(usable)}")
     return torch.device(name)

@@ -14,7 +14,7 @@ async function call(path, body) {
     throw new Error("The service does not answer. Is it still running?");
   });
   if (reply.status === 401) throw new Error("Enter the service's token above.");
-  if (!reply.ok) throw new Error(sentence((await reply.json()).detail));
+  if (!reply.ok) throw new Error(sentence((await reply.json()).detail), { cause: reply.status });
   return reply;
 }
 
@@ -174,10 +174,9 @@ $("teach").onclick = async () => {
     showExamples(taught);
     judge();
   } catch (error) {
-    const [reason, advice] = error.message.split("\nCheck that --live");
     $("outcome").textContent = "";
-    $("refusal").textContent = reason;
-    $("insist").hidden = !advice;
+    $("refusal").textContent = error.message;
+    $("insist").hidden = error.cause !== 409; // the labels look mistaken
     showExamples();
   }
 };

@@ -1,0 +1,101 @@
+"""`metafas purge`: delete the derived data that no current result uses, such as the crops of a person who has left."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dvc.config import NoRemoteError
+from dvc.exceptions import DvcException
+from dvc.repo import Repo, lock_repo
+
+from metafas.errors import InputError, some
+from metafas.records.index import DEMO, folder_of, load_index
+from metafas.runtime.outputs import OUTPUTS, WORK, output
+from metafas.runtime.resuming import KEPT
+from metafas.settings.machine import this_machine
+
+# What clusters leave in a bucket beside DVC's own files, but for records and backbones, which tell of nobody.
+_OF_CLUSTERS = ("work", "runs", "snapshots")
+
+
+class Leftovers(NamedTuple):
+    place: str
+    holds: str
+    files: int
+    bytes: int
+
+
+def purge(*, delete: bool = False) -> list[Leftovers]:
+    """What the project in this folder no longer uses. With `delete`, it is then gone, for earlier commits too."""
+    if not Path("dvc.lock").is_file():
+        raise InputError("there is no dvc.lock here, so no result is current; run this in a project, after `dvc repro`")
+    try:
+        with Repo() as repo, lock_repo(repo):
+            _refuse_unless_current(repo)
+            return _purge(repo, delete=delete)
+    except DvcException as error:
+        raise InputError(str(error)) from None
+
+
+def _purge(repo: Repo, *, delete: bool) -> list[Leftovers]:
+    try:
+        remote = repo.cloud.get_remote()
+    except NoRemoteError:
+        remote = None
+    used = {each.value for objects in repo.used_objs().values() for each in objects}
+    found = [_unused("the cache", repo.cache.local, used)]
+    local = {"work in progress, and work kept for reruns": list(_work()), "no current stage's output": _strays(repo)}
+    for holds, paths in local.items():
+        found += [_on_disk(path, holds) for path in paths]
+    folders = [f"{remote.path}/metafas/v1/{name}" for name in _OF_CLUSTERS] if remote else []
+    theirs = [file for folder in folders if remote and remote.fs.exists(folder) for file in remote.fs.find(folder)]
+    if remote:
+        found.append(_unused("the bucket", remote.odb, used))
+        found.append(Leftovers("the bucket", "clusters' work and logs", len(theirs), sum(map(remote.fs.size, theirs))))
+    if delete:
+        repo.gc(workspace=True, cloud=bool(remote))
+        if remote and theirs:
+            remote.fs.remove(theirs)
+        for path in (path for paths in local.values() for path in paths):
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+    return [each for each in found if each.files]
+
+
+def _refuse_unless_current(repo: Repo) -> None:
+    """Results that were made before a person's files were removed still hold that person."""
+    machine = this_machine()
+    listings = load_index(output("index")) if output("index").is_dir() else {}
+    for name, listing in listings.items():
+        if name != DEMO and name in machine.datasets:
+            root = folder_of(name, machine)
+            if gone := [entry.path for entry in listing.entries if not (root / entry.path).exists()]:
+                raise InputError(f"the current results still hold {some(gone)}; run `dvc repro` first")
+    made = {out.def_path: out.hash_info.value for out in repo.index.outs}
+    for stage in repo.index.stages:
+        for dep in stage.deps:
+            if dep.hash_info.value and made.get(dep.def_path, dep.hash_info.value) != dep.hash_info.value:
+                raise InputError(f"{stage.addressing} was made from an earlier {dep.def_path}; run `dvc repro` first")
+
+
+def _unused(place: str, store: Any, used: set[str]) -> Leftovers:
+    paths = [store.oid_to_path(digest) for digest in store.all() if digest not in used]
+    return Leftovers(place, "earlier versions of outputs", len(paths), sum(map(store.fs.size, paths)))
+
+
+def _work() -> Iterator[Path]:
+    """Not all of the work folder, where `infra/minio.sh` keeps a bucket."""
+    unfinished = [lock.with_name(name) for lock in WORK.rglob("lock") for name in ("new", "old")]
+    return filter(Path.exists, [KEPT, *unfinished, Path(".dvc/tmp/exps/standalone")])
+
+
+def _strays(repo: Repo) -> list[Path]:
+    """DVC leaves the outputs of a method or fold that is no longer compared. Curves tell of nobody."""
+    kept = {Path(out.def_path) for out in repo.index.outs} | {output("live")}
+    above = {parent for path in kept for parent in path.parents if parent.is_relative_to(OUTPUTS) and parent.is_dir()}
+    return sorted(child for folder in above for child in folder.iterdir() if child not in kept | above)
+
+
+def _on_disk(path: Path, holds: str) -> Leftovers:
+    files = [file for file in [path, *path.rglob("*")] if file.is_file()]
+    return Leftovers(str(path), holds, len(files), sum(file.stat().st_size for file in files))
