@@ -66,7 +66,7 @@ def _durations(packets: list[_Packet], tick: float, rate: float) -> list[float]:
 
 def _open(file: Path | bytes) -> InputContainer:
     source = io.BytesIO(file) if isinstance(file, bytes) else file.absolute()
-    return av.open(source, "r", metadata_errors="ignore", container_options={"format_whitelist": _CONTAINERS})
+    return av.open(source, "r", container_options={"format_whitelist": _CONTAINERS})
 
 
 def _short_of_its_segment(file: Path | bytes) -> bool:

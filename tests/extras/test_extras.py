@@ -11,11 +11,13 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pillow_heif
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.projects import TINY, configure, with_small_networks, write_face, write_faces
 
+pillow_heif.register_heif_opener()
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 SCORE = "metafas score --exit-zero --format csv --detector {} a.jpg a.heic a.mp4 | grep -c -v unreadable | grep -x 4"

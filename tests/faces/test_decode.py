@@ -109,3 +109,9 @@ def test_a_video_is_mirrored_and_turned_as_its_display_matrix_says(portraits, tm
         container.mux(stream.encode())
     shown = np.flip(np.rot90(stored, degrees // 90), axis=1 if mirror == "hflip" else 0)
     assert np.abs(next(read_frames(file))[1].astype(int) - shown).mean() < 4
+
+
+def test_a_video_whose_tags_are_not_utf_8_is_read(write_video, tmp_path):
+    content = write_video(tmp_path / "a.mp4", [np.zeros((32, 32, 3), np.uint8)] * 2).read_bytes()
+    assert b"VideoHandler" in content
+    assert len(list(read_frames(content.replace(b"VideoHandler", b"Vid\xe9oHandler")))) == 2

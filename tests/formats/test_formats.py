@@ -13,6 +13,7 @@ from metafas.detector import stored
 from metafas.detector.seen import pixel_digest
 from metafas.episodes.fold import load_fold
 from metafas.records.index import load_index
+from metafas.records.split import load_split
 from metafas.runtime import metadata
 from metafas.runtime.shards import Shards
 
@@ -84,3 +85,8 @@ def test_a_linear_head_keeps_what_it_learned_until_that_is_withdrawn(portraits, 
     for state, linear in ((kept, old._state.model.weights), (erased, old._state.origin)):
         assert state.origin["output.weight"].equal(linear["output.weight"][:1] - linear["output.weight"][1:2])
     assert kept.untaught and not erased.untaught
+
+
+def test_version_2_of_a_split():
+    files = load_split(TWO / "split")
+    assert len(files) == 12 and [file.label for file in files if file.variant] == ["live", "live", "attack", "attack"]
