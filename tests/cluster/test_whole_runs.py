@@ -21,8 +21,8 @@ from tests.projects import configure, dvc, pipelines, write_faces
 
 @pytest.fixture
 def project(cluster, tmp_path):
-    def make(datasets=None, **settings):
-        made, bucket = metafas.init(tmp_path / "project", datasets), tmp_path.name.replace("_", "-")
+    def make(roots=None, **settings):
+        made, bucket = metafas.init(tmp_path / "project", roots), tmp_path.name.replace("_", "-")
         boto3.client("s3", endpoint_url=ENDPOINT).create_bucket(Bucket=bucket)
         YAML().dump(SETTINGS | {"resources": {"*": {"cpu": 0.9}}} | settings, made / "infra/cluster.yaml")
         sh(f"metafas bucket s3://{bucket} --endpoint {ENDPOINT}", cwd=made)
