@@ -89,7 +89,7 @@ class Conclusion(NamedTuple):
     @property
     def warnings(self) -> Iterator[str]:
         if (error := self.best.test.error) > MOST_WRONG and not self.synthetic:
-            yield f"Its test error is {error:.0f}%, so teach it with `metafas adapt` before you rely on it."
+            yield f"The chosen detector's test error is {error:.0f}%, so teach it before you rely on it."
         strangers = self.best.strangers
         for rate, fault in ((strangers.bpcer, "rejects {} of live"), (strangers.apcer, "accepts {} of attacks among")):
             if rate and rate > MOST_WRONG:
