@@ -4,11 +4,13 @@ import json
 import re
 import shutil
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import pytest
+from PIL import Image
 from ruamel.yaml import YAML
 from safetensors.numpy import load_file
 
@@ -291,3 +293,25 @@ def test_a_users_folder_ends_in_a_detector_that_is_set_beside_the_starter(tmp_pa
         (exported,) = onnxruntime.InferenceSession(tmp_path / f"{method}.onnx").run(None, {"crops": crops})
         runner, weights = taught.scorer.model.runner, metafas.load(tmp_path / method)._state.model.weights
         assert exported == pytest.approx(runner.scores(weights, runner.inputs(list(crops))), abs=0.03)
+
+
+@pytest.mark.slow
+def test_a_model_that_learns_what_the_starter_misses_replaces_it(tmp_path, frames):
+    for domain, kind, number in product("abcd", ("live", "attack"), range(24)):
+        (file := tmp_path / f"faces/{domain}/{kind}/{number}.jpg").parent.mkdir(parents=True, exist_ok=True)
+        noise = np.random.default_rng([ord(domain), len(kind), number]).integers(0, 5, (288, 288, 3))
+        Image.fromarray(np.uint8(0.98 * frames[1]["dots" if kind == "attack" else "live"] + noise)).save(file)
+    project, fast = metafas.init(tmp_path / "project", {"folder": tmp_path / "faces"}), metafas.load("fast")
+    layers = list(fast._state.model.network.views[0].layers)
+    started = {"name": "dinov2", "views": [{"size": 126, "layers": layers}], "start": "fast"}
+    configure(
+        project,
+        split={"cameras": 0},
+        compare={"shots": [1], "meta": [], "baselines": ["starter", "tuned"]},
+        network={"starter": started, "tuned": started},
+        evaluate=TINY["evaluate"],
+    )
+    log = dvc(project, "repro")
+    best, held_out = metafas.load(project / "outputs/detector/best.detector"), tmp_path / "faces/d"
+    assert best.digest != fast.digest, log[-1500:] + (project / "outputs/detector/meta.json").read_text()
+    assert best.check(held_out)["acer"] < fast.check(held_out)["acer"]
