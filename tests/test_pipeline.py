@@ -309,9 +309,11 @@ def test_a_model_that_learns_what_the_starter_misses_replaces_it(tmp_path, frame
         split={"cameras": 0},
         compare={"shots": [1], "meta": [], "baselines": ["starter", "tuned"]},
         network={"starter": started, "tuned": started},
+        pretrain={"tuned": {"weight_penalty": 1.0}},  # with the default, it forgets too much and is passed over
         evaluate=TINY["evaluate"],
     )
     log = dvc(project, "repro")
     best, held_out = metafas.load(project / "outputs/detector/best.detector"), tmp_path / "faces/d"
     assert best.digest != fast.digest, log[-1500:] + (project / "outputs/detector/meta.json").read_text()
-    assert best.check(held_out)["acer"] < fast.check(held_out)["acer"]
+    assert best.score_all(held_out / "live").live and not any(best.score_all(held_out / "attack"))
+    assert any(fast.score_all(held_out / "attack"))
