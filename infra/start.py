@@ -27,7 +27,7 @@ def refuse(message: str) -> None:
 
 
 def main(snapshot: str, *arguments: str) -> None:
-    if ours := {name.removeprefix(HIDDEN): value for name, value in os.environ.items() if name.startswith(HIDDEN)}:
+    if ours := {name.removeprefix(HIDDEN): os.environ.pop(name) for name in [*os.environ] if name.startswith(HIDDEN)}:
         if "AWS_ACCESS_KEY_ID" in ours:
             os.environ.pop("AWS_SESSION_TOKEN", None)  # it belongs to other keys
         os.environ |= ours
@@ -35,6 +35,8 @@ def main(snapshot: str, *arguments: str) -> None:
     try:
         data = boto3.client("s3").get_object(Bucket=address.netloc, Key=address.path[1:])["Body"].read()
     except (BotoCoreError, ClientError) as error:
+        if isinstance(error, ClientError) and error.response["Error"].get("Code") == "NoSuchKey":
+            refuse(f"{snapshot} has been deleted, as `metafas purge` does; submit or compile and upload again")
         sys.exit(f"error: {snapshot} cannot be read: {error}. See the Secret, and infra/cluster.yaml")
     if hashlib.sha256(data).hexdigest() != PurePosixPath(address.path).stem:
         refuse(f"{snapshot} has been changed since it was uploaded; submit again")

@@ -147,9 +147,12 @@ def bucket(
 
 
 @app.command()
-def purge(yes: Annotated[bool, typer.Option("--yes", help="Delete without asking.")] = False) -> None:
+def purge(
+    yes: Annotated[bool, typer.Option("--yes", help="Delete without asking.")] = False,
+    bucket: Annotated[bool, typer.Option("--bucket", help="Purge the bucket even without the raw data here.")] = False,
+) -> None:
     """Show the derived data that no current result uses, here and in the bucket, and delete it if you agree."""
-    if not (found := metafas.purge()):
+    if not (found := metafas.purge(bucket=bucket)):
         print("There is nothing to delete.")
         return
     rows = [(place, holds, f"{files:,}", text.size(size)) for place, holds, files, size in found]
@@ -161,7 +164,7 @@ def purge(yes: Annotated[bool, typer.Option("--yes", help="Delete without asking
     )
     if not yes and not (sys.stdin.isatty() and typer.confirm("Delete it?", err=True)):
         raise InputError("nothing was deleted; to delete it, add --yes")
-    metafas.purge(delete=True)
+    metafas.purge(delete=True, bucket=bucket)
     print("Deleted.", file=sys.stderr)
 
 

@@ -12,7 +12,10 @@ from dvc.repo import Repo, lock_repo
 from metafas.errors import InputError, some
 from metafas.records.index import DEMO, folder_of, load_index
 from metafas.runtime.outputs import OUTPUTS, WORK, output
+from metafas.runtime.progress import say
 from metafas.runtime.resuming import KEPT
+from metafas.settings.data import IndexSettings
+from metafas.settings.loading import load
 from metafas.settings.machine import this_machine
 
 # What clusters leave in a bucket beside DVC's own files, but for records and backbones, which tell of nobody.
@@ -26,23 +29,30 @@ class Leftovers(NamedTuple):
     bytes: int
 
 
-def purge(*, delete: bool = False) -> list[Leftovers]:
-    """What the project in this folder no longer uses. With `delete`, it is then gone, for earlier commits too."""
+def purge(*, delete: bool = False, bucket: bool = False) -> list[Leftovers]:
+    """What the project in this folder no longer uses. With `delete`, it is then gone, for earlier commits too.
+
+    Without the raw data, this clone's results may be out of date, so the bucket is left alone unless `bucket` insists.
+    """
     if not Path("dvc.lock").is_file():
         raise InputError("there is no dvc.lock here, so no result is current; run this in a project, after `dvc repro`")
     try:
         with Repo() as repo, lock_repo(repo):
             _refuse_unless_current(repo)
-            return _purge(repo, delete=delete)
+            return _purge(repo, delete=delete, bucket=_matches_the_raw_data() or bucket)
     except DvcException as error:
         raise InputError(str(error)) from None
 
 
-def _purge(repo: Repo, *, delete: bool) -> list[Leftovers]:
+def _purge(repo: Repo, *, delete: bool, bucket: bool) -> list[Leftovers]:
     try:
         remote = repo.cloud.get_remote()
     except NoRemoteError:
         remote = None
+    if remote and not bucket:
+        remote = None
+        if not delete:
+            say("The raw data is not here, so the bucket is left alone. If this dvc.lock is the newest, add --bucket.")
     used = {each.value for objects in repo.used_objs().values() for each in objects}
     found = [_unused("the cache", repo.cache.local, used)]
     local = {"work in progress, and work kept for reruns": list(_work()), "no current stage's output": _strays(repo)}
@@ -52,6 +62,10 @@ def _purge(repo: Repo, *, delete: bool) -> list[Leftovers]:
     theirs = [file for folder in folders if remote and remote.fs.exists(folder) for file in remote.fs.find(folder)]
     if remote:
         found.append(_unused("the bucket", remote.odb, used))
+        if found[-1].files and used - set(remote.odb.all()):
+            raise InputError(
+                "the bucket lacks some current results; run `dvc push`, or `git pull` if it has newer ones"
+            )
         found.append(Leftovers("the bucket", "clusters' work and logs", len(theirs), sum(map(remote.fs.size, theirs))))
     if delete:
         repo.gc(workspace=True, cloud=bool(remote))
@@ -62,15 +76,23 @@ def _purge(repo: Repo, *, delete: bool) -> list[Leftovers]:
     return [each for each in found if each.files]
 
 
-def _refuse_unless_current(repo: Repo) -> None:
-    """Results that were made before a person's files were removed still hold that person."""
-    machine = this_machine()
+def _matches_the_raw_data() -> bool:
+    """False if that cannot be seen here. Results from before a person's files were removed still hold that person."""
+    machine, names = this_machine(), set(load(IndexSettings, "index").datasets) - {DEMO}
     listings = load_index(output("index")) if output("index").is_dir() else {}
-    for name, listing in listings.items():
-        if name != DEMO and name in machine.datasets:
-            root = folder_of(name, machine)
-            if gone := [entry.path for entry in listing.entries if not (root / entry.path).exists()]:
-                raise InputError(f"the current results still hold {some(gone)}; run `dvc repro` first")
+    for name in (visible := names & listings.keys() & machine.datasets.keys()):
+        root = folder_of(name, machine)
+        if gone := [entry.path for entry in listings[name].entries if not (root / entry.path).exists()]:
+            raise InputError(f"the current results still hold {some(gone)}; run `dvc repro` first")
+    return visible == names
+
+
+def _refuse_unless_current(repo: Repo) -> None:
+    for out in repo.index.outs:
+        if not out.hash_info:
+            raise InputError(f"dvc.lock has no result for {out.def_path}; run `dvc repro` first")
+        if out.exists and out.changed_checksum():
+            raise InputError(f"{out.def_path} is not the one in dvc.lock; run `dvc pull` or `dvc repro` first")
     made = {out.def_path: out.hash_info.value for out in repo.index.outs}
     for stage in repo.index.stages:
         for dep in stage.deps:

@@ -26,7 +26,7 @@ def _problems(status: dict[str, Any]) -> Iterator[str]:
     for condition in status.get("conditions", []):
         if condition.get("reason") == "Unschedulable":
             hopeless = "persistentvolumeclaim" in condition["message"].lower()
-            yield f"{STUCK if hopeless else 'waiting for a node'}: {condition['message']}"
+            yield f"{STUCK if hopeless else 'waiting for a node with its `resources`'}: {condition['message']}"
     for reported in (*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])):
         waiting, ended = (reported["state"].get(name, {}) for name in ("waiting", "terminated"))
         if waiting.get("reason") in HOPELESS:

@@ -139,7 +139,7 @@ def test_a_laptops_results_are_shared_and_the_first_record_stands(small):
 def test_an_edit_reaches_the_pod_and_its_failure_comes_back_without_keys(small, run_as, capsys):
     (small / "make.sh").write_text("env; echo my edit; exit 7")
     with pytest.raises(InputError, match="2 stages unfinished"):
-        run_as("argo")
+        run_as("kfp")
     told = capsys.readouterr().err
     assert "make failed" in told and "my edit" in told and "status 7" in told and "not-to-be-seen" not in told
     (small / "constraints.txt").write_text("numpy==1")

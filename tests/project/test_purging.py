@@ -7,7 +7,7 @@ from ruamel.yaml import YAML
 import metafas
 from metafas.errors import InputError
 from metafas.records.index import Entry, Listing, save_index
-from tests.projects import dvc
+from tests.projects import configure, dvc
 
 STAGES = {
     "crop": {"cmd": "mkdir -p outputs && cp -r people outputs/crop", "deps": ["people"], "outs": ["outputs/crop"]},
@@ -45,7 +45,17 @@ def test_a_person_is_gone_from_the_cache_the_work_folder_and_the_bucket(s3, s3_s
     dvc(project, "repro", "crop")
     with pytest.raises(InputError, match="inputs was made from an earlier outputs/crop"):
         metafas.purge(delete=True)
-    dvc(project, "repro"), dvc(project, "push")
+    dvc(project, "repro")
+    with pytest.raises(InputError, match="run `dvc push`"):
+        metafas.purge(delete=True)
+    dvc(project, "push")
+    write("outputs/crop/2", "face-that-leaves")  # as when only the lock has been brought back
+    with pytest.raises(InputError, match="run `dvc pull`"):
+        metafas.purge(delete=True)
+    Path("outputs/crop/2").unlink()
+    configure(project, index={"datasets": ["folder"]})  # which has no root here
+    assert ["the bucket" in str(metafas.purge(bucket=insists)) for insists in (False, True)] == [False, True]
+    configure(project, index={"datasets": ["demo"]})
     before = holders()
     shown = subprocess.run(["metafas", "purge"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert all(place in shown.stdout for place in ("the cache", "the bucket", ".work/kept", "outputs/inputs/dropped"))
@@ -60,6 +70,9 @@ def test_a_person_is_gone_from_the_cache_the_work_folder_and_the_bucket(s3, s3_s
 def test_results_that_still_hold_a_deleted_file_are_named(touch, tmp_path, monkeypatch):
     monkeypatch.chdir(metafas.init(tmp_path / "project", {"folder": touch("live/1.jpg", "attack/1.jpg")}))
     write("dvc.lock", "schema: '2.0'\nstages: {}\n"), Path("outputs/index").mkdir(parents=True)
+    with pytest.raises(InputError, match=r"dvc\.lock has no result"):
+        metafas.purge(delete=True)
+    write("dvc.yaml", "stages: {}")
     save_index(Path("outputs/index"), {"folder": Listing([Entry("live/gone.jpg", "live", dataset="folder")], [])})
     with pytest.raises(InputError, match=r"still hold live/gone\.jpg"):
         metafas.purge(delete=True)
