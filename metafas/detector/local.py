@@ -38,7 +38,7 @@ def as_local(state: DetectorState) -> DetectorState:
     def converted(linear: Weights, threshold: float) -> Weights:
         weights = initial_weights(network, 0) | {name: linear[name] for name in STATISTICS}
         weights |= {name: linear[name][:1] - linear[name][1:2] for name in ("output.weight", "output.bias")}
-        weights["output.bias"] -= _logit(threshold)
+        weights["output.bias"] -= logit_of(threshold)
         return weights
 
     untaught = state.origin and converted(state.origin, model.unadapted_threshold or state.default_threshold)
@@ -52,13 +52,13 @@ def as_local(state: DetectorState) -> DetectorState:
         unadapted_threshold=local.THRESHOLD,
         two_way_threshold=local.THRESHOLD,
     )
-    threshold = float((_logit(state.threshold) - _logit(state.default_threshold)).sigmoid())
+    threshold = float((logit_of(state.threshold) - logit_of(state.default_threshold)).sigmoid())
     return replace(
         state, model=model, threshold=threshold, default_threshold=local.THRESHOLD, origin=None, untaught=untaught
     )
 
 
-def _logit(score: float) -> torch.Tensor:
+def logit_of(score: float | Sequence[float]) -> torch.Tensor:
     return torch.tensor(score, dtype=torch.float64).logit(eps=1e-12)
 
 
@@ -99,7 +99,7 @@ def contradictions(state: DetectorState, examples: Sequence[Example], threshold:
     """Each file whose label is probably a mistake, and why. `threshold` is the one that suits their scores."""
     found = {}
     for example in examples:
-        other, logit = ATTACK if example.label == LIVE else LIVE, _logit(example.face.score) - _logit(threshold)
+        other, logit = ATTACK if example.label == LIVE else LIVE, logit_of(example.face.score) - logit_of(threshold)
         if lesson := _lesson_against(state, example):
             found[example.name] = f"is given as {example.label}, but {lesson} had nearly the same picture as {other}"
         elif other == LIVE and logit > SURE:

@@ -83,8 +83,8 @@ class Evidence(NamedTuple):
         worst_first = np.argsort(-self.scores if target.label == ATTACK else self.scores)
         shares = np.cumsum([1 / sizes[self.recordings[row]] for row in worst_first])
         yield self.scores, int((shares <= budget + 1e-9).sum())
-        for kind in set(self.types) or [None]:
-            scores = self.scores[np.array(self.types) == kind] if self.types else self.scores
+        types = np.array(self.types)
+        for scores in [self.scores[types == kind] for kind in np.unique(types)] or [self.scores]:
             yield scores, math.floor(len(scores) * target.percent / 100)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from metafas.detector.local import as_local
+from metafas.detector.local import as_local, logit_of
 from metafas.detector.results import Result, Suggestion
 from metafas.detector.scoring import Scorer, a_file_per_core
 from metafas.detector.stored import DetectorState
@@ -35,21 +35,22 @@ def suggest(state: DetectorState, scorer: Scorer, files: Sequence[Media], count:
     def placed(features: torch.Tensor) -> NDArray[np.float32]:
         return places_of(weights, features).numpy()
 
-    def judge(file: Media) -> tuple[Result, NDArray[np.float32]] | None:
+    def judge(file: Media) -> tuple[Result, float, NDArray[np.float32]] | None:
         result, frame, _ = scorer.judge(file)
         if not frame or result.score is None:
             return None
-        return result, placed(torch.from_numpy(frame.least_live.inputs))[0]
+        return result, result.score, placed(torch.from_numpy(frame.least_live.inputs))[0]
 
     judged = list(filter(None, track(a_file_per_core(judge, files), "suggest", len(files))))
     if len(judged) < len(files):
         say(f"{len(files) - len(judged):,} of {len(files):,} files have no score, and are passed over.")
     if not judged:
         return []
-    results, places = [result for result, _ in judged], np.stack([place for _, place in judged])
-    margins = np.abs(_logit([result.score for result in results]) - _logit(state.threshold))
-    taught = placed(state.lessons.inputs) if state.lessons else places[:0]
-    chosen = most_worth_a_look(places, margins, taught, count)
+    results, scores, places = zip(*judged, strict=True)
+    margins = (logit_of(scores) - logit_of(state.threshold)).abs().numpy()
+    rows = np.stack(places)
+    taught = placed(state.lessons.inputs) if state.lessons else rows[:0]
+    chosen = most_worth_a_look(rows, margins, taught, count)
     return [Suggestion(results[row], NEAR_THE_THRESHOLD if margins[row] < NEAR else UNLIKE) for row in chosen]
 
 
@@ -64,7 +65,3 @@ def most_worth_a_look(
         chosen.append(int(np.where(distance > NEAR_COPY, doubt * distance, 0).argmax()))
         distance = np.minimum(distance, 1 - places @ places[chosen[-1]])
     return chosen
-
-
-def _logit(scores: object) -> NDArray[np.float64]:
-    return torch.tensor(scores, dtype=torch.float64).logit(eps=1e-12).numpy()

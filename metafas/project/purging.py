@@ -54,18 +54,20 @@ def _purge(repo: Repo, *, delete: bool, bucket: bool) -> list[Leftovers]:
         if not delete:
             say("The raw data is not here, so the bucket is left alone. If this dvc.lock is the newest, add --bucket.")
     used = {each.value for objects in repo.used_objs().values() for each in objects}
-    found = [_unused("the cache", repo.cache.local, used)]
+    found = [_earlier("the cache", repo.cache.local, set(repo.cache.local.all()) - used)]
     local = {"work in progress, and work kept for reruns": list(_work()), "no current stage's output": _strays(repo)}
     for holds, paths in local.items():
         found += [_on_disk(path, holds) for path in paths]
-    folders = [f"{remote.path}/metafas/v1/{name}" for name in _OF_CLUSTERS] if remote else []
-    theirs = [file for folder in folders if remote and remote.fs.exists(folder) for file in remote.fs.find(folder)]
+    theirs: list[str] = []
     if remote:
-        found.append(_unused("the bucket", remote.odb, used))
-        if found[-1].files and used - set(remote.odb.all()):
+        stored = set(remote.odb.all())
+        if stored - used and used - stored:
             raise InputError(
                 "the bucket lacks some current results; run `dvc push`, or `git pull` if it has newer ones"
             )
+        folders = filter(remote.fs.exists, (f"{remote.path}/metafas/v1/{name}" for name in _OF_CLUSTERS))
+        theirs = [file for folder in folders for file in remote.fs.find(folder)]
+        found.append(_earlier("the bucket", remote.odb, stored - used))
         found.append(Leftovers("the bucket", "clusters' work and logs", len(theirs), sum(map(remote.fs.size, theirs))))
     if delete:
         repo.gc(workspace=True, cloud=bool(remote))
@@ -100,8 +102,8 @@ def _refuse_unless_current(repo: Repo) -> None:
                 raise InputError(f"{stage.addressing} was made from an earlier {dep.def_path}; run `dvc repro` first")
 
 
-def _unused(place: str, store: Any, used: set[str]) -> Leftovers:
-    paths = [store.oid_to_path(digest) for digest in store.all() if digest not in used]
+def _earlier(place: str, store: Any, digests: set[str]) -> Leftovers:
+    paths = list(map(store.oid_to_path, digests))
     return Leftovers(place, "earlier versions of outputs", len(paths), sum(map(store.fs.size, paths)))
 
 
