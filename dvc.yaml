@@ -84,7 +84,8 @@ stages:
     deps: [outputs/split, outputs/crop, "outputs/features/${item.method}", "outputs/inputs/${item.method}",
       components/pretrain.py, components/cell.py, metafas/errors.py, metafas/runtime, metafas/settings,
       metafas/records, metafas/episodes, metafas/measures, metafas/models,
-      metafas/learning/engine, metafas/learning/supervised.py, metafas/learning/ridge.py, metafas/learning/step_sizes.py]
+      metafas/learning/engine, metafas/learning/supervised.py, metafas/learning/ridge.py, metafas/learning/step_sizes.py,
+      metafas/learning/forgetting.py]
     params: ["network.${item.method}", "pretrain.${item.method}"]
     outs: ["outputs/pretrain/${item.method}-fold${item.fold}-seed${item.seed}",
       "outputs/start/${item.method}-fold${item.fold}-seed${item.seed}"]

@@ -3,6 +3,7 @@
 from components.cell import data_folders, data_for, training
 from metafas.episodes.sampler import EpisodeShape
 from metafas.learning.engine.processes import joined, process_count
+from metafas.learning.forgetting import held_back
 from metafas.learning.maml import meta_train
 from metafas.models.model import load_model, untrained
 from metafas.runtime.outputs import output
@@ -28,7 +29,9 @@ def main(method: str, shots: int, fold: int, seed: int) -> None:
         joined(min(settings.batch, process_count(machine.device, machine.processes))) as rank,
         training(key, target, (settings, network, episode), inputs, rank) as run,
     ):
-        meta_train(start, data, shape, settings, seed, run)
+        trained = meta_train(start, data, shape, settings, seed, run)
+        if network.start:
+            held_back(trained, start, output("inputs", method) / "start", run)
 
 
 if __name__ == "__main__":

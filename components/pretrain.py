@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from components.cell import data_folders, data_for, training
+from metafas.learning.forgetting import held_back
 from metafas.learning.supervised import pretrain
 from metafas.models.model import load_model, save_model, untrained
 from metafas.runtime.outputs import atomic_folder, output
@@ -22,6 +23,8 @@ def main(method: str, fold: int, seed: int) -> None:
     target = output("pretrain", method, fold=fold, seed=seed)
     with training(key, target, (settings, network), data_folders(method)) as run:
         trained = pretrain(start, data, settings, seed, run)
+        if network.start:
+            trained = held_back(trained, start, output("inputs", method) / "start", run)
     with atomic_folder(output("start", method, fold=fold, seed=seed)) as folder:
         save_model(start if network.starts_from_scratch else trained, folder)
 

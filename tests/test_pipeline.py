@@ -17,6 +17,7 @@ from safetensors.numpy import load_file
 import metafas
 from metafas.detector import update
 from metafas.detector.crop_model import STARTERS
+from metafas.detector.update import wrong
 from metafas.errors import InputError
 from metafas.settings.loading import write_settings
 from tests.projects import TINY, cells_run, configure, dvc, stages_run, with_small_networks, write_face, write_faces
@@ -307,9 +308,8 @@ def test_a_model_that_learns_what_the_starter_misses_replaces_it(tmp_path, frame
     configure(
         project,
         split={"cameras": 0},
-        compare={"shots": [1], "meta": [], "baselines": ["starter", "tuned"]},
+        compare={"shots": [1], "meta": ["tuned"], "baselines": ["starter", "tuned"]},
         network={"starter": started, "tuned": started},
-        pretrain={"tuned": {"weight_penalty": 1.0}},  # with the default, it forgets too much and is passed over
         evaluate=TINY["evaluate"],
     )
     log = dvc(project, "repro")
@@ -317,3 +317,7 @@ def test_a_model_that_learns_what_the_starter_misses_replaces_it(tmp_path, frame
     assert best.digest != fast.digest, log[-1500:] + (project / "outputs/detector/meta.json").read_text()
     assert best.score_all(held_out / "live").live and not any(best.score_all(held_out / "attack"))
     assert any(fast.score_all(held_out / "attack"))
+    assert "% of the change, since more does clearly worse" in log
+    guard, runner = fast._state.guard, fast.scorer.model.runner
+    before, after = (wrong(runner, each._state.model.weights, 0.5, guard).sum() for each in (fast, best))
+    assert after <= before + 2 * before**0.5

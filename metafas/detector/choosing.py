@@ -1,6 +1,5 @@
 """The `detector` stage: of all that was trained, choose on validation the one to deploy, and write it."""
 
-import math
 import shutil
 from collections import Counter
 from collections.abc import Iterator
@@ -12,12 +11,9 @@ from metafas.detector import stored
 from metafas.detector.crop_model import STARTERS
 from metafas.detector.exporting import as_onnx
 from metafas.detector.from_pipeline import from_pipeline
-from metafas.detector.runner import Runner
-from metafas.detector.update import wrong
 from metafas.evaluation.deployed import errors_of, is_wrong, read_file_scores
 from metafas.evaluation.rows import is_starter, meta_name, network_name
 from metafas.measures.intervals import Count
-from metafas.models.model import load_model
 from metafas.records.results import BEST, BEST_ONNX, FileScore
 from metafas.records.split import TRAIN, load_split
 from metafas.runtime.metadata import write_metadata
@@ -83,21 +79,11 @@ def _doubt(candidate: Candidate, starter: Candidate, params: Params) -> str | No
     better, worse = sum(gain > 0 for gain in gains.values()), sum(gain < 0 for gain in gains.values())
     if Count(worse, better + worse).upper() >= 50:
         return f"It beats the starter on {better} recordings and loses on {worse}, which may be chance."
-    if start := params.network[candidate.method].start:
-        return _forgets(candidate, stored.read(STARTERS[start]))
+    if params.network[candidate.method].start:  # training has held it to the starter's guard set
+        return None
     training = {
         file.domain for file in load_split(output("split")) if (file.fold, file.set) == (params.compare.folds[0], TRAIN)
     }
     if len({file.domain for file in candidate.validation} - training) < FEWEST_NEW_DOMAINS:
         return f"Validation has fewer than {FEWEST_NEW_DOMAINS} new domains, so it may fail on other cameras."
-    return None
-
-
-def _forgets(candidate: Candidate, starter: stored.DetectorState) -> str | None:
-    """The starter's guard set stands for the people and attacks that the user's data lacks."""
-    assert starter.guard
-    models = starter.model, load_model(candidate.cell / "unadapted/model")
-    before, after = (wrong(Runner(m), m.weights, starter.threshold, starter.guard).sum() for m in models)
-    if after > before + 2 * math.sqrt(before):
-        return f"It gets {after} of the starter's guard pictures wrong, where the starter gets {before}."
     return None

@@ -18,6 +18,7 @@ THRESHOLD = 0.5  # a logit of zero
 MARGIN = 2.8  # of the logit. An example that is so far on its own side changes nothing
 SHARPNESS = 4.0  # γ before meta-training
 SMOOTHING = 0.1  # keeps near copies from pulling against each other
+GUARD = "guard.safetensors"  # beside a starter that training starts from: its guard set's `features` and `live`
 PLACES, COEFFICIENTS, MIXING = "places", "coefficients", "mixing"
 
 
