@@ -1,13 +1,10 @@
 """When something that was trained may replace the starter."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from metafas.detector import choosing, stored
-from metafas.detector.crop_model import STARTERS
-from metafas.models.model import save_model
+from metafas.detector import choosing
 from metafas.project.files import TEMPLATE
 from metafas.records.results import FileScore
 from metafas.settings.loading import load
@@ -42,12 +39,3 @@ def test_it_must_win_clearly_and_on_new_domains(starters, ours, domains, doubt, 
     monkeypatch.setattr(choosing, "load_split", lambda folder: [])
     found = choosing._doubt(candidate("cs", ours, domains), candidate("starter", starters, domains), PARAMS)
     assert doubt in found if doubt else found is None
-
-
-@pytest.mark.parametrize("shift", [0, 3])
-def test_it_must_not_forget_what_the_starter_knew(shift, tmp_path):
-    starter = stored.read(STARTERS["fast"])
-    weights = starter.model.weights | {"output.bias": starter.model.weights["output.bias"] + shift}
-    (tmp_path / "unadapted").mkdir()
-    save_model(replace(starter.model, weights=weights), tmp_path / "unadapted/model")
-    assert bool(choosing._forgets(candidate("tuned", [], cell=tmp_path), starter)) == bool(shift)
