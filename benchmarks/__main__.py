@@ -18,19 +18,35 @@ GROUPS = {
     "evaluate": "learning.evaluation",
     "pretrain": "learning.pretraining",
     "prepare": "files.preparing",
-    "score": "files.scoring",
+    "score": "detectors.scoring",
+    "teach": "detectors.teaching",
     "serve": "serving.serving",
     "repro": "files.idling",
 }
-ON_REQUEST = {"meta_memory": "learning.meta_memory"}
-HEADER = ("name", "work", "ours", "memory", "peer", "speedup", "memory ratio", "compiling")
+ON_REQUEST = {
+    "meta_memory": "learning.meta_memory",
+    "compiled": "learning.compiled_peers",
+    "score_1000": "detectors.scoring_many",
+}
+HEADER = ("name", "work", "ours", "memory", "peer", "its time", "speedup", "of single turns", "memory ratio")
 
 
-def cells(row: Row) -> tuple[object, ...]:
-    ratios = (row[key] and f"{row[key]:.2f}" for key in ("speedup", "memory_ratio"))
-    waited = row["first_seconds"] - row["seconds"]  # only compiling makes a first round so much longer
-    ours = f"{row['seconds']:.3g} s", f"{row['bytes'] / 1e9:.2f} GB"
-    return row["name"], row["work"], *ours, row["peer"], *ratios, f"{waited:.0f} s" if waited > 10 else None
+def lines(row: Row) -> list[tuple[object, ...]]:
+    """One for each peer, from the fastest."""
+    spread = f"{row['seconds']:.3g} s ({min(row['turns']):.3g} to {max(row['turns']):.3g})"
+    ours = row["name"], row["work"], spread, f"{row['bytes'] / 1e9:.2f} GB"
+    peers: list[tuple[object, ...]] = [
+        (
+            peer["peer"],
+            f"{peer['seconds']:.3g} s",
+            f"{peer['speedup']:.2f}",
+            f"{min(peer['speedups']):.2f} to {max(peer['speedups']):.2f}",
+            peer["memory_ratio"] and f"{peer['memory_ratio']:.2f}",
+        )
+        for peer in row["peers"]
+    ]
+    first, *others = peers or [(None,) * 5]
+    return [(*ours, *first), *((None,) * len(ours) + peer for peer in others)]
 
 
 def main(names: list[str]) -> None:
@@ -43,10 +59,11 @@ def main(names: list[str]) -> None:
             module, function = known[name].split(".")
             group: Callable[[Path], Iterator[Row]] = getattr(import_module(f"benchmarks.{module}"), function)
             for row in group(Path(folder)):
-                print(*filter(None, cells(row)), sep=" | ", file=sys.stderr)
+                for line in lines(row):
+                    print(*filter(None, line), sep=" | ", file=sys.stderr)
                 rows.append(row)
                 OUT.write_text(json.dumps(rows, indent=2))
-    print(columns(HEADER, list(map(cells, rows))))
+    print(columns(HEADER, [line for row in rows for line in lines(row)]))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader
 
 from benchmarks.folds import WAYS, fold_folder, fold_in
 from benchmarks.peers import learning as peer
-from benchmarks.race import Job, Row, Side, Timing, race, row
+from benchmarks.race import OURS, Job, Row, Side, race, row
 from metafas.episodes.fold import FoldData, Picture
 from metafas.episodes.sampler import Episode, Episodes, EpisodeShape
 from metafas.evaluation.networks import EpisodeRunner
@@ -42,13 +42,18 @@ class Case:
     amount: int  # tasks, episodes or batches
     steps: int = 5
     training: int = 40  # pictures of each way
-    sampled: bool = False  # the peer, which does its tasks in turn, does one, and its time is multiplied
+    reduced: bool = False  # bfloat16 on both sides
+    channels_last: bool = not GPU  # the peer's layout, as whichever is the quicker
+
+    @property
+    def layout(self) -> torch.memory_format:
+        return torch.channels_last if self.channels_last else torch.contiguous_format
 
     def data(self) -> FoldData:
         return fold_in(self.folder, self.size, self.training)
 
-    def model(self, reduced: bool = False) -> Model:
-        network = replace(self.network, precision="bfloat16" if reduced else "float32")
+    def model(self) -> Model:
+        network = replace(self.network, precision="bfloat16" if self.reduced else "float32")
         model = untrained(network, self.data().crop, 0, synthetic=True)
         model.weights["output.weight"].normal_(0, 0.01)  # as after training, so that no gradient is zero
         return replace(model, inner_rate=RATE, inner_steps=self.steps)
@@ -57,11 +62,11 @@ class Case:
         torch.backends.cudnn.benchmark = True
         torch.backends.cudnn.allow_tf32 = False  # as on our side
         (network := build_network(self.network)).load_state_dict(self.model().weights)
-        return network.to(DEVICE)
+        return network.to(DEVICE, memory_format=self.layout)  # type: ignore[call-overload,no-any-return]
 
     def labelled(self, data: FoldData, episode: Episode, pictures: list[Picture]) -> peer.Labelled:
         target = data.depth(pictures) if self.network.predicts_depth else episode.classes(pictures)
-        inputs = as_inputs(torch.from_numpy(data.pixels(pictures)).to(DEVICE)).contiguous()
+        inputs = as_inputs(torch.from_numpy(data.pixels(pictures)).to(DEVICE)).contiguous(memory_format=self.layout)
         return inputs, torch.as_tensor(target, device=DEVICE)
 
 
@@ -96,119 +101,132 @@ def _compute() -> Compute:
     return Compute("auto", len(os.sched_getaffinity(0)))
 
 
-def our_meta_step(case: Case, reduced: bool) -> Job:
+def our_meta_step(case: Case) -> Job:
     settings = MetaTrainSettings(
         tasks=20_000, batch=case.amount, queries=SHAPE.queries, inner_steps=case.steps, inner_rate=RATE, outer_rate=1e-4
     )
-    return _Stepped(partial(meta_train, case.model(reduced), case.data(), SHAPE, settings, 0), 1)
+    return _Stepped(partial(meta_train, case.model(), case.data(), SHAPE, settings, 0), 1)
 
 
-def their_meta_step(case: Case, reduced: bool) -> Job:
-    network, data, numbers = case.plain_network(), case.data(), count()
-    outer, episodes = torch.optim.Adam(network.parameters(), 1e-4), Episodes(data, TRAIN, SHAPE, 0)
-
-    def tasks() -> Iterator[tuple[peer.Labelled, peer.Labelled]]:
-        for episode in (episodes[next(numbers)] for _ in range(1 if case.sampled else case.amount)):
-            yield case.labelled(data, episode, episode.support), case.labelled(data, episode, episode.query)
-
-    return lambda: peer.meta_step(network, outer, tasks(), case.steps, RATE, reduced)
-
-
-def _episodes(case: Case) -> list[Episode]:
-    return list(map(Episodes(case.data(), TEST, SHAPE, 0).__getitem__, range(case.amount)))
+def _tasks(case: Case, subset: str) -> Callable[[], list[tuple[peer.Labelled, peer.Labelled]]]:
+    """Each call gives the next ones."""
+    data, numbers = case.data(), count()
+    episodes = Episodes(data, subset, SHAPE, 0)
+    return lambda: [
+        (case.labelled(data, episode, episode.support), case.labelled(data, episode, episode.query))
+        for episode in (episodes[next(numbers)] for _ in range(case.amount))
+    ]
 
 
-def our_evaluation(case: Case, reduced: bool) -> Job:
-    runner = EpisodeRunner(case.model(reduced), case.data(), _compute(), 200 * case.steps * len(WAYS) * SHAPE.shots)
-    return partial(runner.trials, case.model(), _episodes(case))
+def higher_meta_step(case: Case) -> Job:
+    network, tasks = case.plain_network(), _tasks(case, TRAIN)
+    outer = torch.optim.Adam(network.parameters(), 1e-4, fused=True)
+    return lambda: peer.meta_step(network, outer, tasks(), case.steps, RATE, case.reduced)
 
 
-def their_evaluation(case: Case, reduced: bool) -> Job:
-    network, data, episodes = case.plain_network(), case.data(), _episodes(case)
-
-    def scores(episode: Episode) -> torch.Tensor:
-        support, query = (case.labelled(data, episode, pictures) for pictures in (episode.support, episode.query))
-        return peer.fine_tuned_scores(network, support, query[0], case.steps, RATE, reduced)
-
-    return lambda: list(map(scores, episodes))
+def functional_meta_step(case: Case, *, mapped: bool = False, compiled: bool = False) -> Job:
+    case = replace(case, channels_last=case.channels_last and not mapped)  # vmap's group norm refuses it
+    network, tasks = case.plain_network(), _tasks(case, TRAIN)
+    maml = peer.FunctionalMaml(network, case.steps, RATE, case.reduced, mapped=mapped, compiled=compiled)
+    outer = torch.optim.Adam(network.parameters(), 1e-4, fused=True)
+    return lambda: maml.step(outer, tasks())
 
 
-def our_epoch(case: Case, reduced: bool) -> Job:
+def our_evaluation(case: Case) -> Job:
+    runner = EpisodeRunner(case.model(), case.data(), _compute(), 200 * case.steps * len(WAYS) * SHAPE.shots)
+    episodes = Episodes(case.data(), TEST, SHAPE, 0)
+    return partial(runner.trials, case.model(), [episodes[number] for number in range(case.amount)])
+
+
+def copied_evaluation(case: Case) -> Job:
+    network, tasks = case.plain_network(), _tasks(case, TEST)
+    return lambda: [
+        peer.fine_tuned_scores(network, support, query[0], case.steps, RATE, case.reduced) for support, query in tasks()
+    ]
+
+
+def mapped_evaluation(case: Case) -> Job:
+    case = replace(case, channels_last=False)
+    network, tasks = case.plain_network(), _tasks(case, TEST)
+    return lambda: peer.mapped_scores(network, tasks(), case.steps, RATE, case.reduced)
+
+
+def our_epoch(case: Case) -> Job:
     settings = PretrainSettings(steps=14_000, batch=BATCH, rate=1e-3)
-    return _Stepped(partial(pretrain, case.model(reduced), case.data(), settings, 0), case.amount)
+    return _Stepped(partial(pretrain, case.model(), case.data(), settings, 0), case.amount)
 
 
-def their_epoch(case: Case, reduced: bool) -> Job:
+def loader_epoch(case: Case, *, workers: int = 0, compiled: bool = False) -> Job:
     network, folder = case.plain_network(), fold_folder(case.folder, case.size, case.training)
     files = peer.PngFiles([folder / picture.file.path for picture in case.data().of(TRAIN)])
-    # On a processor, loading workers would only take cores from the training.
-    loader = DataLoader(files, BATCH, shuffle=True, num_workers=8 * GPU, pin_memory=GPU, persistent_workers=GPU)
-    return partial(peer.epoch, network, torch.optim.Adam(network.parameters(), 1e-3), loader, reduced)
+    loader = DataLoader(files, BATCH, shuffle=True, num_workers=workers, pin_memory=GPU, persistent_workers=workers > 0)
+    if compiled:
+        network.compile()
+    adam = torch.optim.Adam(network.parameters(), 1e-3, fused=True)
+    return partial(peer.epoch, network, case.layout, adam, loader, case.reduced)
 
 
-def _compared(
-    name: str, work: str, tool: str, case: Case, sides: Sequence[Callable[[Case, bool], Job]], rounds: int
-) -> list[Row]:
-    """In float32 and, where the hardware has it, in bfloat16 against the peer without autocast and with it."""
+Sides = Mapping[str, Callable[[Case], Job]]
+META_STEP: Sides = {OURS: our_meta_step, "higher": higher_meta_step, "torch.func": functional_meta_step}
+MAPPED: Sides = {"torch.func, vmap": partial(functional_meta_step, mapped=True)}
+EVALUATION: Sides = {OURS: our_evaluation, "copy and SGD": copied_evaluation, "torch.func, vmap": mapped_evaluation}
+EPOCH: Sides = {
+    OURS: our_epoch,
+    "DataLoader": loader_epoch,
+    "DataLoader, workers": partial(loader_epoch, workers=8 if GPU else 2),
+}
+
+
+def _compared(name: str, work: str, case: Case, sides: Sides, *, warm_up: bool = True) -> Iterator[Row]:
+    """In float32 and, on a GPU that has it, in bfloat16. A processor's large rows take too long for a warm-up."""
     case.data()
-    kinds = (False, True) if has_bfloat16(DEVICE) and case.size >= SMALLEST_BFLOAT16 else (False,)
-    entrants: dict[str, Side] = {
-        f"{who} {reduced}": partial(side, case, reduced)
-        for reduced in kinds
-        for who, side in zip(("ours", "peer"), sides, strict=True)
-    }
-    if not (warm_up := GPU or rounds > 1) or case.size > 128:  # both peers at once might not fit
-        pairs = [dict(list(entrants.items())[first : first + 2]) for first in range(0, len(entrants), 2)]
-    else:
-        pairs = [entrants]
-    times: dict[str, Timing] = {
-        who: timing for pair in pairs for who, timing in race(pair, rounds, warm_up=warm_up).items()
-    }
-    for who in (who for who in times if case.sampled and who.startswith("peer")):
-        times[who] = times[who]._replace(seconds=case.amount * times[who].seconds)
-    work = f"{case.size} px, {work}"
-    rows = [row(name, f"{work}, float32", tool, times["ours False"], times["peer False"])]
-    if len(kinds) > 1:
-        rows += [
-            row(name, f"{work}, bfloat16", tool, times["ours True"], times["peer False"]),
-            row(name, f"{work}, bfloat16", f"{tool}, autocast", times["ours True"], times["peer True"]),
-        ]
-    return rows
+    for reduced in (False, True) if GPU and has_bfloat16(DEVICE) and case.size >= SMALLEST_BFLOAT16 else (False,):
+        entrants: dict[str, Side] = {who: partial(side, replace(case, reduced=reduced)) for who, side in sides.items()}
+        precision = "bfloat16" if reduced else "float32"
+        yield row(name, f"{case.size} px, {work}, {precision}", race(entrants, warm_up=warm_up or GPU))
 
 
-def _meta_steps(name: str, network: NetworkSettings, folder: Path) -> Iterator[Row]:
-    sides = our_meta_step, their_meta_step
+def _meta_steps(name: str, network: NetworkSettings, large: int, folder: Path) -> Iterator[Row]:
+    """`vmap` needs the memory of all its tasks at once, so it is left out at the large size."""
     tasks = 4 if GPU else 2
-    yield from (small := _compared(name, f"{tasks} tasks", "higher", Case(folder, network, 64, tasks), sides, 2))
-    memory = torch.cuda.mem_get_info()[1] if GPU else os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    # The peer's activations grow with the pixels. A gigabyte of its peak is torch itself and the weights' copies.
-    activations = small[0]["peer_bytes"] - 2**30 * (not GPU)
-    size = max(size for size in (64, 128, 192, 256) if size == 64 or activations * (size / 64) ** 2 < 0.6 * memory)
-    large = Case(folder, network, size, tasks, sampled=not GPU)
-    yield from _compared(name, f"{tasks} tasks", "higher", large, sides, 1 + 2 * GPU)
+    yield from _compared(name, f"{tasks} tasks", Case(folder, network, 64, tasks), {**META_STEP, **MAPPED})
+    case = Case(folder, network, 256 if GPU else large, tasks)
+    yield from _compared(name, f"{tasks} tasks", case, META_STEP, warm_up=False)
 
 
-meta_step_dr, meta_step_cs = partial(_meta_steps, "meta_step_dr", DR), partial(_meta_steps, "meta_step_cs", CS)
+meta_step_dr = partial(_meta_steps, "meta_step_dr", DR, 112)
+meta_step_cs = partial(_meta_steps, "meta_step_cs", CS, 224)
 
 
 def evaluation(folder: Path) -> Iterator[Row]:
-    small = Case(folder, replace(DR, width=4), 32, 4, 20)
-    for case, rounds in ((small, 2), (Case(folder, DR, 256 if GPU else 64, 2, 20), 1 + 2 * GPU)):
-        work = f"width {case.network.width}, {case.amount} episodes"
-        yield from _compared("evaluate", work, "copy and SGD", case, (our_evaluation, their_evaluation), rounds)
+    for case in (Case(folder, replace(DR, width=4), 32, 4, 20), Case(folder, DR, 256 if GPU else 64, 2, 20)):
+        yield from _compared("evaluate", f"width {case.network.width}, {case.amount} episodes", case, EVALUATION)
+
+
+def _epochs(folder: Path) -> Iterator[tuple[str, Case]]:
+    small = Case(folder, replace(DR, width=4), 32, 25, training=160)
+    large = Case(folder, DR, 256, 30, training=192) if GPU else Case(folder, DR, 128, 5, training=32)
+    return ((f"width {case.network.width}, {case.amount * BATCH:,} pictures", case) for case in (small, large))
 
 
 def pretraining(folder: Path) -> Iterator[Row]:
-    small = Case(folder, replace(DR, width=4), 32, 25, training=160)
-    large = Case(folder, DR, 256, 30, training=192) if GPU else Case(folder, DR, 128, 5, training=32)
-    for case, rounds in ((small, 2), (large, 1 + 2 * GPU)):
-        work = f"width {case.network.width}, {case.amount * BATCH:,} pictures"
-        yield from _compared("pretrain", work, "DataLoader", case, (our_epoch, their_epoch), rounds)
+    for work, case in _epochs(folder):
+        yield from _compared("pretrain", work, case, EPOCH)
+
+
+def compiled_peers(folder: Path) -> Iterator[Row]:
+    """Compiling takes them minutes, which are not counted."""
+    for work, case in _epochs(folder):
+        sides: Sides = {OURS: our_epoch, "DataLoader, compiled": partial(loader_epoch, workers=8 * GPU, compiled=True)}
+        yield from _compared("pretrain", work, case, sides)
+    for name, network in (("meta_step_dr", DR), ("meta_step_cs", CS)):
+        sides = {OURS: our_meta_step, "torch.func, compiled": partial(functional_meta_step, compiled=True)}
+        yield from _compared(name, "2 tasks", Case(folder, network, 64, 2), sides)
 
 
 def meta_memory(folder: Path) -> Iterator[Row]:
     """One task, with more steps and at the paper's size."""
     for size, steps in ((64, 1), (64, 10), (256, 5)):
         (case := Case(folder, DR, size, 1, steps)).data()
-        timing = race({"ours": partial(our_meta_step, case, has_bfloat16(DEVICE))}, 1, warm_up=False)["ours"]
-        yield row("meta_memory", f"{size} px, one task, {steps} inner step" + "s" * (steps > 1), "", timing, None)
+        work = f"{size} px, one task, {steps} inner step" + "s" * (steps > 1)
+        yield row("meta_memory", work, race({OURS: partial(our_meta_step, case)}, 1, warm_up=False))

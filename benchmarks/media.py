@@ -1,6 +1,7 @@
 """Synthetic pictures and videos of the demo's two portraits."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import av
@@ -28,11 +29,11 @@ def frames(person: int, width: int, height: int, count: int) -> list[NDArray[np.
     return [noisy[number % 3][:, number : number + width] for number in range(count)]
 
 
-def write_pictures(folder: Path, count: int) -> Path:
+def write_pictures(folder: Path, count: int, people: Sequence[int] = (0, 1)) -> Path:
     folder.mkdir(parents=True)
-    pictures = [picture for person in (0, 1) for picture in frames(person, 640, 480, 50)]
+    pictures = [picture for person in people for picture in frames(person, 640, 480, 50)]
     for number in range(count):
-        cv2.imwrite(folder / f"{number}.jpg", pictures[number * 51 % 100][..., ::-1])
+        cv2.imwrite(folder / f"{number}.jpg", pictures[number * 51 % len(pictures)][..., ::-1])
     return folder
 
 

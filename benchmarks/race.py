@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 Job = Callable[[], object]  # if it runs other programs, it returns their `Peak`
 Side = Callable[[], Job]  # sets a job up, which is not timed
 Row = dict[str, Any]
+OURS, TURNS = "ours", 3
 _job: Job
 
 
@@ -22,36 +23,50 @@ class Peak(int):
 
 
 class Timing(NamedTuple):
-    seconds: float  # the median
+    turns: list[float]  # seconds
     bytes: int  # at the peak: the whole process's, or on a GPU the allocator's
-    first_seconds: float  # of the warm-up, which includes any compiling
+    first_seconds: float  # of the first call, which includes any compiling
+
+    @property
+    def seconds(self) -> float:
+        return statistics.median(self.turns)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"seconds": self.seconds, **self._asdict()}
 
 
-def race(sides: Mapping[str, Side], rounds: int, *, warm_up: bool = True) -> dict[str, Timing]:
+def race(sides: Mapping[str, Side], turns: int = TURNS, *, warm_up: bool = True) -> dict[str, Timing]:
     with ExitStack() as stack:
         spawn = multiprocessing.get_context("spawn")
         workers = {name: stack.enter_context(ProcessPoolExecutor(1, spawn)) for name in sides}
         for ready in [workers[name].submit(_set_up, side) for name, side in sides.items()]:
             ready.result()
-        turns = [
-            {name: worker.submit(_run).result() for name, worker in workers.items()} for _ in range(warm_up + rounds)
+        calls = [
+            {name: worker.submit(_run).result() for name, worker in workers.items()} for _ in range(warm_up + turns)
         ]
     return {
-        name: Timing(statistics.median(turn[name][0] for turn in turns[warm_up:]), turns[-1][name][1], first[0])
-        for name, first in turns[0].items()
+        name: Timing([call[name][0] for call in calls[warm_up:]], max(call[name][1] for call in calls), first[0])
+        for name, first in calls[0].items()
     }
 
 
-def row(name: str, work: str, peer: str, ours: Timing, theirs: Timing | None) -> Row:
-    return {
-        "name": name,
-        "work": work,
-        "peer": peer,
-        "speedup": theirs and theirs.seconds / ours.seconds,
-        "memory_ratio": theirs and ours.bytes / theirs.bytes,
-        **ours._asdict(),
-        **{f"peer_{key}": value for key, value in (theirs._asdict() if theirs else {}).items()},
-    }
+def row(name: str, work: str, timings: Mapping[str, Timing]) -> Row:
+    """Its speedup is against the fastest peer. `peers` has each of them, with the speedups of the single turns."""
+    ours = timings[OURS]
+    peers: list[dict[str, Any]] = [
+        {
+            "peer": peer,
+            "speedup": theirs.seconds / ours.seconds,
+            "speedups": [their / our for their, our in zip(theirs.turns, ours.turns, strict=True)],
+            "memory_ratio": ours.bytes / theirs.bytes if theirs.bytes else None,
+            **theirs.as_dict(),
+        }
+        for peer, theirs in timings.items()
+        if peer != OURS
+    ]
+    peers.sort(key=lambda peer: peer["speedup"])
+    fastest = {key: peers[0][key] if peers else None for key in ("peer", "speedup", "memory_ratio")}
+    return {"name": name, "work": work, **fastest, **ours.as_dict(), "peers": peers}
 
 
 def peak_of(process: int) -> int:

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import metafas
 from benchmarks.media import write_pictures
-from benchmarks.race import Row, Timing, peak_of, row
+from benchmarks.race import OURS, Row, Timing, peak_of, row
 
-CLIENTS, SECONDS, PICTURES = 32, 120, 40
+CLIENTS, SECONDS, PICTURES = 32, 60, 40
 
 
 def serving(folder: Path) -> Iterator[Row]:
@@ -48,8 +48,8 @@ def serving(folder: Path) -> Iterator[Row]:
         raise RuntimeError(f"both detectors should have answered: {replies}")
     ours, theirs = seconds / (replies.total() - replies["503"]), statistics.fmean(paces)
     work = f"a picture, among {CLIENTS} clients for {SECONDS} s"
-    timed = row("serve", work, "score_all", Timing(ours, peak, ours), Timing(theirs, peak, theirs))
-    yield timed | {"memory_ratio": None, "peer_bytes": None, "replies": dict(replies), "bytes_by_quarter": memory}
+    timed = row("serve", work, {OURS: Timing([ours], peak, ours), "score_all": Timing([theirs], 0, theirs)})
+    yield timed | {"replies": dict(replies), "bytes_by_quarter": memory}
 
 
 def _pace(detector: metafas.Detector, uploads: list[bytes]) -> float:

@@ -59,10 +59,10 @@ class ExportedModel:
         try:
             self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
             facts = self._session.get_modelmeta().custom_metadata_map
-            newer = int(facts["version"]) > VERSION
-            if "digest" in facts and not newer and not _is_whole(file):
-                raise ValueError
-            self.description = _description(facts, file)
+            if not (newer := int(facts["version"]) > VERSION):
+                if "digest" in facts and not _is_whole(file):
+                    raise ValueError
+                self.description = _description(facts, file)
         except Exception:  # ONNX Runtime's errors have no narrower class in common
             raise InputError(f"{file} is damaged, or is not an export that metafas wrote") from None
         if newer:

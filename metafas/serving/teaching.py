@@ -1,4 +1,4 @@
-"""Lessons that are given on the page. Their detectors stay in memory until someone downloads them."""
+"""Lessons that are given on the page. The detectors of the last few stay in memory, to be tried and downloaded."""
 
 from collections import deque
 from collections.abc import Sequence
