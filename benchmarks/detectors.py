@@ -28,7 +28,7 @@ def _runtimes(name: str, folder: Path) -> dict[str, str]:
 
 def _ours(name: str, batches: list[list[Path]]) -> Job:
     detector, queue = metafas.load(name), cycle(batches)
-    return lambda: detector.score_all(next(queue))
+    return lambda: list(detector.score_all(next(queue)))
 
 
 def _theirs(name: str, runtime: str, batches: list[list[Path]]) -> Job:

@@ -43,11 +43,13 @@ class Case:
     steps: int = 5
     training: int = 40  # pictures of each way
     reduced: bool = False  # bfloat16 on both sides
-    channels_last: bool = not GPU  # the peer's layout, as whichever is the quicker
+    mapped: bool = False  # the peer runs under vmap, whose group norm refuses channels last
 
     @property
     def layout(self) -> torch.memory_format:
-        return torch.channels_last if self.channels_last else torch.contiguous_format
+        """The peer's: whichever was measured to be the quicker for it."""
+        last = self.network.predicts_depth and not (GPU or self.mapped)
+        return torch.channels_last if last else torch.contiguous_format
 
     def data(self) -> FoldData:
         return fold_in(self.folder, self.size, self.training)
@@ -125,7 +127,7 @@ def higher_meta_step(case: Case) -> Job:
 
 
 def functional_meta_step(case: Case, *, mapped: bool = False, compiled: bool = False) -> Job:
-    case = replace(case, channels_last=case.channels_last and not mapped)  # vmap's group norm refuses it
+    case = replace(case, mapped=mapped)
     network, tasks = case.plain_network(), _tasks(case, TRAIN)
     maml = peer.FunctionalMaml(network, case.steps, RATE, case.reduced, mapped=mapped, compiled=compiled)
     outer = torch.optim.Adam(network.parameters(), 1e-4, fused=True)
@@ -146,7 +148,7 @@ def copied_evaluation(case: Case) -> Job:
 
 
 def mapped_evaluation(case: Case) -> Job:
-    case = replace(case, channels_last=False)
+    case = replace(case, mapped=True)
     network, tasks = case.plain_network(), _tasks(case, TEST)
     return lambda: peer.mapped_scores(network, tasks(), case.steps, RATE, case.reduced)
 

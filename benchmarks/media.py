@@ -43,7 +43,10 @@ def write_video(file: Path, kind: str, pictures: list[NDArray[np.uint8]]) -> Pat
     with av.open(file, "w") as container:
         stream = container.add_stream(codec, rate=30, options=options)
         assert isinstance(stream, av.VideoStream)
-        (stream.height, stream.width, _), stream.pix_fmt = pictures[0].shape, colours
+        (stream.codec_context.height, stream.codec_context.width, _), stream.codec_context.pix_fmt = (
+            pictures[0].shape,
+            colours,
+        )
         for frame in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.copy(), format="rgb24")))
         container.mux(stream.encode())

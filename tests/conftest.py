@@ -83,7 +83,7 @@ def write_video():
     def write(file, frames, codec="mpeg4", rotation=0):
         with av.open(file, "w") as container:
             stream = container.add_stream(codec, rate=10, bit_rate=4_000_000)
-            stream.height, stream.width = frames[0].shape[:2]
+            stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
             if rotation:
                 stream.set_display_rotation(rotation)
             for pixels in frames:

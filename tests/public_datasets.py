@@ -154,8 +154,8 @@ def _write_crop(file: Path, frame):
 def _write_video(file, frames, codec, upside_down):
     with av.open(file, "w") as container:
         stream = container.add_stream(codec, rate=25, bit_rate=2_000_000)
-        stream.width = stream.height = 128
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.codec_context.width = stream.codec_context.height = 128
+        stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         if upside_down:
             stream.set_display_rotation(180)
         for pixels in frames:

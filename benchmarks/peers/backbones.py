@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoModel, SiglipVisionModel
+from transformers import AutoModel, SiglipVisionModel, logging
 
 from metafas.detector import stored
 from metafas.detector.crop_model import STARTERS
@@ -22,6 +22,8 @@ class Starter(nn.Module):
 
     def __init__(self, name: str, precision: str) -> None:
         super().__init__()
+        logging.set_verbosity_error()  # it would list the text tower as unused
+        logging.disable_progress_bar()
         model = stored.read(STARTERS[name]).model
         self.siglip, (self.view,) = model.network.name == "siglip", model.network.views
         published, loader = PUBLISHED[model.network.name], SiglipVisionModel if self.siglip else AutoModel

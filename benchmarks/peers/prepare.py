@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from benchmarks.peers.faces import Faces, cut
 from metafas.depth.mesh import mesh_triangles, render_depth
 from metafas.faces.model_files import face_models
+from metafas.records.media import frame_numbers
 
 SIZE, MARGIN = 256, 1.4
 
@@ -25,7 +26,7 @@ def prepare(out: Path, frames: int, threads: int, file: Path) -> None:
     """With no number of `threads`, FFmpeg takes every core."""
     (faces, triangles), video = models(), cv2.VideoCapture(file, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
     length = int(video.get(cv2.CAP_PROP_FRAME_COUNT))
-    wanted = {number * length // frames for number in range(frames)}
+    wanted = set(frame_numbers(f"even:{frames}", length))
     for number in range(max(wanted) + 1):
         if not video.grab() or number not in wanted:
             continue

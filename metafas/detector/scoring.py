@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -21,7 +21,7 @@ from metafas.faces.recording import MAX_FRAMES, Pixels, Recording, TooLargeError
 from metafas.faces.squares import Square
 from metafas.records.crops import NO_FACE, UNREADABLE
 from metafas.records.labels import ATTACK, LIVE
-from metafas.runtime.parallel import in_order
+from metafas.runtime.parallel import in_order, sharing_cores
 from metafas.settings.machine import Machine
 
 T = TypeVar("T")
@@ -105,14 +105,19 @@ class Scorer:
     ) -> FrameScore:
         """`shared` keeps the crops and features of this frame for other detectors."""
         shared, scored = {} if shared is None else shared, []
-        for index, face in enumerate(faces):
-            if (key := (index, self.description.crop, self.model.backbone)) not in shared:
-                crop = crop_face(frame, face, self.description.crop)
-                quality = quality_of(face, frame) if self.description.crop.inside else None
-                shared[key] = FaceScore(face, crop, self.model.inputs(crop.pixels), math.nan, quality)
-            scored.append(shared[key].scored(self.model.score(shared[key].inputs)))
+        for face in faces:
+            unscored = self.prepared(frame, shared, face)
+            scored.append(unscored.scored(self.model.score(unscored.inputs)))
         faults = (why_unusable(each.face, frame) or each.fault(UNUSABLE) for each in scored)
         return FrameScore(number, scored, next(filter(None, faults), None))
+
+    def prepared(self, frame: Pixels, shared: dict[Hashable, FaceScore], face: Face) -> FaceScore:
+        """All but the score, which is most of the work."""
+        if (key := (face.box, face.confidence, self.description.crop, self.model.backbone)) not in shared:
+            crop = crop_face(frame, face, self.description.crop)
+            quality = quality_of(face, frame) if self.description.crop.inside else None
+            shared[key] = FaceScore(face, crop, self.model.inputs(crop.pixels), math.nan, quality)
+        return shared[key]
 
     def judgement(self, blank: Result, frame: FrameScore, *, frozen: bool) -> Judgement:
         """Of a file in which this frame decides, and has a face."""
@@ -146,18 +151,19 @@ def judge_together(
     frames: list[dict[int, FrameScore]] = [{} for _ in scorers]
     motions, face_count = [Motion() for _ in scorers], 0
     try:
-        with opened(source) as recording:
+        with sharing_cores(Machine().cores), opened(source) as recording:
             length, size = recording.length, recording.pixels
             if limits:
                 limits.check(pixels=size, frames=length, video_pixels=size * length)
             numbers, seconds = _sampled(recording)
             for number in dict.fromkeys(numbers):
                 pixels = frame_of(recording, number)
-                faces = scorers[0].find.choose(pixels, _square(box, pixels) if box else None)
+                shared: dict[Hashable, FaceScore] = {}
+                prepare = partial(scorers[0].prepared, pixels, shared)
+                faces = scorers[0].find.choose(pixels, _square(box, pixels) if box else None, prepare)
                 face_count += max(1, len(faces))  # searching an empty frame takes time too
                 if limits:
                     limits.check(pixels=pixels.size // 3, faces=face_count)
-                shared: dict[Hashable, FaceScore] = {}
                 for scorer, judged, motion in zip(scorers, frames, motions, strict=True):
                     judged[number] = scorer.score_frame(pixels, faces, number, shared)
                     if length > 1 and judged[number].judged:
@@ -180,7 +186,8 @@ def judge_together(
 
 
 def a_file_per_core(work: Callable[[T], R], files: Sequence[T]) -> Iterator[R]:
-    return in_order(work, files, max(1, min(Machine().cores, len(files))))
+    """One file is done in the calling thread, whose face models may be loaded already."""
+    return in_order(work, files, min(Machine().cores, len(files))) if len(files) > 1 else map(work, files)
 
 
 def _square(box: Box, frame: Pixels) -> Square:

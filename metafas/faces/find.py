@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from metafas.faces.detect import BoxDetector, Detection
 from metafas.faces.landmarks import MeshFitter
 from metafas.faces.squares import QUARTER_TURN, Square, square_around
+from metafas.runtime.parallel import has_spare_core, side_by_side
 
 # Points of the mesh.
 EYE_CORNERS = [33, 263]
@@ -62,14 +63,20 @@ class FaceFinder:
         main = search.main()
         return _usable(search.every(), picture)[0] if main and why_unusable(main, picture) else main
 
-    def choose(self, picture: NDArray[np.uint8], box: Square | None = None) -> list[Face]:
+    def choose(
+        self, picture: NDArray[np.uint8], box: Square | None = None, meanwhile: Callable[[Face], object] | None = None
+    ) -> list[Face]:
         """The faces that count: each that a face matcher could use, the main one first, or else the one in `box`.
 
         Where there are faces but none is usable, it gives the main one, and `why_unusable` says what is wrong.
+        If a core is spare, that looks for further faces while `meanwhile` gets the first, which is mostly the only one.
         """
         if box:
             return [face] if (face := self._within(picture, box)) else []
-        return _usable(_Search(picture, self._detect, self._fit).every(), picture)
+        search = _Search(picture, self._detect, self._fit)
+        if meanwhile and has_spare_core() and (main := search.main()):
+            return _usable(side_by_side(partial(meanwhile, main), search.every)[1], picture)
+        return _usable(search.every(), picture)
 
     def faint(self, picture: NDArray[np.uint8]) -> Face | None:
         """The likeliest face on weaker evidence, for a picture that the user says has one."""

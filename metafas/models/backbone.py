@@ -1,6 +1,6 @@
 """Meta-learning on a frozen, pre-trained backbone: its features, and the small head that learns from them."""
 
-from typing import Literal
+from typing import Literal, cast
 
 import torch
 from torch import Tensor, nn
@@ -11,11 +11,12 @@ from metafas.models.hub import HubBackbone, hub_feature_count
 from metafas.models.network import Weights
 from metafas.models.published import PUBLISHED
 from metafas.models.siglip import SigLip
-from metafas.models.transformer import GRID, Frozen
+from metafas.models.transformer import GRID, Frozen, HalvedLayer, Layer
 from metafas.settings.training import NetworkSettings
 
 LENGTH = 8.0  # of a standardised feature vector
 MOST_STANDARDISED = 10_000  # pictures from which the statistics of the features are taken
+WORTH_HALVING = 768  # a backbone's width. A narrower one's threads would mostly wait for each other
 DAMPED = 12  # directions
 STATISTICS = ("body.fixed_centre", "body.fixed_spread", "body.fixed_common")  # the weights of `Standardise`
 
@@ -35,6 +36,9 @@ def quick_backbone(network: NetworkSettings, device: torch.device, precision: st
     if network.revision:
         return HubBackbone(network.name, network.revision, network.views, precision).to(device)
     backbone = BACKBONES[network.name](network.views, grid=network.predicts_depth).to(device)
+    if device.type == "cpu" and backbone.width >= WORTH_HALVING:
+        for number, whole in enumerate(backbone.layers):
+            backbone.layers[number] = HalvedLayer(cast(Layer, whole))
     for layer in backbone.modules():
         if isinstance(layer, Frozen):
             layer.pack(backbone.tokens, getattr(torch, precision))

@@ -56,6 +56,7 @@ def _layer(weights: Weights, prefix: str) -> Layer:
         widen=after_norm(weights, f"{prefix}layer_norm2", f"{prefix}mlp.fc1"),
         narrow=Frozen(*joined(weights, f"{prefix}mlp.fc2")),
         gelu="tanh",
+        mild=True,
     )
 
 
@@ -76,9 +77,11 @@ class _Pooling(nn.Module):
         self.narrow = Frozen(*joined(weights, "head.mlp.fc2"))
 
     def forward(self, tokens: Tensor) -> Tensor:
-        projected = self.attend(normalised(tokens)).unflatten(2, (2, WIDTH // Layer.HEAD_WIDTH, Layer.HEAD_WIDTH))
+        projected = (
+            self.attend(normalised(tokens)).float().unflatten(2, (2, WIDTH // Layer.HEAD_WIDTH, Layer.HEAD_WIDTH))
+        )
         key, value = projected.permute(2, 0, 3, 1, 4).unbind()
         query = self.query + 0 * key[:, :, :1]  # one for each picture; `expand` would fix the size of an export's batch
         attended = functional.scaled_dot_product_attention(query, key, value)
-        pooled = self.mix(attended.flatten(1))
-        return torch.add(pooled, self.narrow(functional.gelu(self.widen(normalised(pooled)), approximate="tanh")))
+        pooled = self.mix(attended.flatten(1)).float()
+        return torch.add(pooled, self.narrow(self.widen(normalised(pooled), "tanh")))

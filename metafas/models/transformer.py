@@ -1,7 +1,7 @@
 """What the frozen backbones share: their weights, and the layers of a vision transformer."""
 
 import hashlib
-from functools import cache
+from functools import cache, partial
 from typing import cast
 
 import numpy as np
@@ -12,8 +12,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from metafas.errors import InputError
-from metafas.models.network import Weights, has_bfloat16
+from metafas.models.network import Weights, has_bfloat16, one_thread
 from metafas.models.published import FILE, FOLDER_VARIABLE, PUBLISHED
+from metafas.runtime.parallel import side_by_side
 from metafas.settings.training import View
 
 GRID = 7  # cells a side, to which patch tokens are averaged for a depth head
@@ -60,13 +61,14 @@ class Frozen(nn.Module):
         if self.weight.is_cpu and torch.backends.mkldnn.is_available() and usable:
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, tokens)
 
-    def forward(self, tokens: Tensor) -> Tensor:
-        if not self.weight.is_mkldnn:
-            return functional.linear(tokens.to(self.weight.dtype), self.weight).float() + self.bias
-        product = torch.ops.mkldnn._linear_pointwise(
-            tokens.to(self.weight.dtype), self.weight, self.bias, "none", [], ""
-        )
-        return cast(Tensor, product.float())
+    def forward(self, tokens: Tensor, gelu: str | None = None) -> Tensor:
+        """With the name of an approximation, a GELU follows. Packed weights give the result their own precision."""
+        tokens = tokens.to(self.weight.dtype)
+        if self.weight.is_mkldnn:
+            after = "gelu" if gelu else "none"
+            return cast(Tensor, torch.ops.mkldnn._linear_pointwise(tokens, self.weight, self.bias, after, [], gelu))
+        product = functional.linear(tokens, self.weight).float() + self.bias
+        return functional.gelu(product, approximate=gelu) if gelu else product
 
 
 def joined(weights: Weights, *names: str) -> tuple[Tensor, Tensor]:
@@ -112,17 +114,62 @@ def normalised(tokens: Tensor) -> Tensor:
 
 
 class Layer(nn.Module):
-    """Attention and then a two-layer perceptron. `attend` gives the query, key and value at once."""
+    """Attention and then a two-layer perceptron. `attend` gives the query, key and value at once.
+
+    Attention is in float32, unless it is `mild` enough to lose nothing in the precision of the linear layers.
+    """
 
     HEAD_WIDTH = 64
 
-    def __init__(self, attend: Frozen, mix: Frozen, widen: Frozen, narrow: Frozen, gelu: str) -> None:
+    def __init__(
+        self, attend: Frozen, mix: Frozen, widen: Frozen, narrow: Frozen, gelu: str, mild: bool = False
+    ) -> None:
         super().__init__()
         self.attend, self.mix, self.widen, self.narrow, self.gelu = attend, mix, widen, narrow, gelu
-        self.heads = len(mix.bias) // self.HEAD_WIDTH
+        self.heads, self.mild = len(attend.bias) // (3 * self.HEAD_WIDTH), mild
 
     def forward(self, tokens: Tensor) -> Tensor:
-        projected = self.attend(normalised(tokens)).unflatten(2, (3, self.heads, self.HEAD_WIDTH))
-        attended = functional.scaled_dot_product_attention(*projected.permute(2, 0, 3, 1, 4).unbind())
-        tokens = tokens + self.mix(attended.transpose(1, 2).flatten(2))
-        return torch.add(tokens, self.narrow(functional.gelu(self.widen(normalised(tokens)), approximate=self.gelu)))
+        tokens = tokens + self.attention(normalised(tokens))
+        return tokens + self.perceptron(normalised(tokens))
+
+    def attention(self, normal: Tensor) -> Tensor:
+        query, key, value = self.attend(normal).unflatten(2, (3, self.heads, self.HEAD_WIDTH)).permute(2, 0, 3, 1, 4)
+        if self.mild and query.dtype == torch.bfloat16:  # from which a processor's fused kernel gains nothing
+            attended = ((query * self.HEAD_WIDTH**-0.5) @ key.mT).softmax(dim=-1) @ value
+        else:
+            attended = functional.scaled_dot_product_attention(query.float(), key.float(), value.float())
+        return cast(Tensor, self.mix(attended.transpose(1, 2).flatten(2)))
+
+    def perceptron(self, normal: Tensor) -> Tensor:
+        return cast(Tensor, self.narrow(self.widen(normal, self.gelu)))
+
+    def half_of(self, number: int) -> "Layer":
+        """The first or second half of the heads and of the hidden units. Their changes add up to the whole's."""
+
+        def outputs(layer: Frozen, kinds: int) -> Frozen:
+            weight, bias = (each.unflatten(0, (kinds, 2, -1))[:, number] for each in (layer.weight, layer.bias))
+            return Frozen(weight.flatten(0, 1), bias.flatten())
+
+        def inputs(layer: Frozen) -> Frozen:
+            return Frozen(layer.weight.chunk(2, dim=1)[number].contiguous(), layer.bias / 2)
+
+        return Layer(
+            outputs(self.attend, 3), inputs(self.mix), outputs(self.widen, 1), inputs(self.narrow), self.gelu, self.mild
+        )
+
+
+class HalvedLayer(nn.Module):
+    """A layer in two halves, so that a spare core can take one."""
+
+    def __init__(self, layer: Layer) -> None:
+        super().__init__()
+        self.first, self.second = layer.half_of(0), layer.half_of(1)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        for step in (Layer.attention, Layer.perceptron):
+            normal = normalised(tokens).to(self.first.attend.weight.dtype)
+            first, second = side_by_side(
+                partial(step, self.first, normal), partial(one_thread()(step), self.second, normal)
+            )
+            tokens = (tokens + first).add_(second)
+        return tokens

@@ -1,12 +1,17 @@
-"""Work on many files, one per core."""
+"""Work on many files, one per core, or on one file with a second core that has nothing else to do."""
 
+import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+_cores: dict[int, int] = {}  # for each thread that is `sharing_cores`, how many there are
 
 
 def in_order(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
@@ -18,3 +23,40 @@ def in_order(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterat
             if len(pending) > 2 * workers:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
+
+
+@contextmanager
+def sharing_cores(cores: int) -> Iterator[None]:
+    """This thread takes one of so many cores. While each such thread could have two, `side_by_side` uses them."""
+    _cores[threading.get_ident()] = cores
+    try:
+        yield
+    finally:
+        del _cores[threading.get_ident()]
+
+
+def has_spare_core() -> bool:
+    return 2 * len(_cores) <= _cores.get(threading.get_ident(), -1)
+
+
+def side_by_side(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
+    """Both results, which are the same whether or not a core was spare."""
+    if not has_spare_core():
+        return first(), second()
+    future = _helpers().submit(second)
+    return first(), second() if future.cancel() else future.result()
+
+
+@cache
+def _helpers() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor()
+
+
+def _forget_threads() -> None:
+    """A forked process has none of them."""
+    _helpers.cache_clear()
+    _cores.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_threads)

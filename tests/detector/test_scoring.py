@@ -29,6 +29,17 @@ def test_the_same_pixels_get_the_same_score_however_they_come(starter, frames, s
         starter.score(live)
 
 
+def test_a_spare_core_changes_no_result(starter, frames, monkeypatch):
+    live, phone = frames[0]["live"], frames[0]["phone"]
+    pictures = [live, np.rot90(phone), np.hstack([live[:, 30:], phone[:, :-30]]), np.zeros_like(live)]
+    results = []
+    for cores in (1, 2):
+        monkeypatch.setattr("metafas.settings.machine.Machine.cores", cores)
+        results.append([starter.score(picture, channels="rgb") for picture in pictures])
+    assert results[0] == results[1]
+    assert [result.faces or 0 for result in results[0]] == [1, 1, 2, 0]
+
+
 def test_a_live_person_who_holds_up_a_photo_is_not_live_unless_a_box_names_the_person(detector, frames):
     both = np.hstack([frames[0]["live"][:, 30:], frames[0]["phone"][:, :-30]])
     result = detector.score(both, channels="rgb")

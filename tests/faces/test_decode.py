@@ -64,7 +64,11 @@ def test_a_truncated_picture_is_unreadable(tmp_path, portraits):
 def write_moving(file, portrait, codec, options, times=range(60)):
     with av.open(file, "w") as container:
         stream = container.add_stream(codec, rate=25, options=options)
-        stream.height, stream.width, stream.pix_fmt = 96, 128, "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.codec_context.height, stream.codec_context.width, stream.codec_context.pix_fmt = (
+            96,
+            128,
+            "yuvj420p" if codec == "mjpeg" else "yuv420p",
+        )
         for number, time in enumerate(times):
             frame = av.VideoFrame.from_ndarray(portrait[60:156, 2 * number : 2 * number + 128].copy(), format="rgb24")
             frame.pts = time

@@ -168,7 +168,11 @@ def test_half_a_video_does_not_pass_for_whole(tmp_path, write_video, name):
 def test_pixels_are_made_square(tmp_path):
     with av.open(tmp_path / "a.mp4", "w") as container:
         stream = container.add_stream("mpeg4", rate=10)
-        stream.width, stream.height, stream.codec_context.sample_aspect_ratio = 48, 32, Fraction(4, 3)
+        stream.codec_context.width, stream.codec_context.height, stream.codec_context.sample_aspect_ratio = (
+            48,
+            32,
+            Fraction(4, 3),
+        )
         container.mux(stream.encode(av.VideoFrame.from_ndarray(shades(1)[0], format="rgb24")) + stream.encode())
     assert next(read_frames(tmp_path / "a.mp4"))[1].shape == (32, 64, 3)
 

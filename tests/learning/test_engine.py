@@ -58,6 +58,21 @@ def test_closed_forms_equal_autograd_in_any_network(layout):
     torch.testing.assert_close(tuple(product.values()), expected, rtol=1e-9, atol=1e-11)
 
 
+@pytest.mark.parametrize("name", ["depthnet", "resnet10"])
+def test_small_passes_do_without_closed_forms_and_give_the_same(name):
+    torch.manual_seed(0)
+    settings = NetworkSettings(name=name, width=4)
+    small = plan.learner_for(settings, 32, CPU)
+    assert small.plan.closed_forms_from > 3
+    weights = {
+        key: value.double() + torch.randn_like(value) / 50 for key, value in initial_weights(settings, 0).items()
+    }
+    target = torch.rand(3, 4, 4).double() if settings.predicts_depth else torch.tensor([0, 1, 1])
+    batch = Batch(torch.randn(3, 3, 32, 32).double(), target, torch.rand(3).double())
+    expected = Learner(small.network, PassPlan(3)).hessian_product(weights, batch, weights)
+    torch.testing.assert_close(small.hessian_product(weights, batch, weights), expected, rtol=1e-8, atol=1e-10)
+
+
 def case(settings, portraits, device):
     torch.manual_seed(0)
     weights = {name: value.to(device) for name, value in initial_weights(settings, 0).items()}
@@ -103,9 +118,11 @@ for name, widths in (("resnet10", [*range(2, 10), 12, 15, 17]), ("resnet18", [4]
         single = {name: value.float() for name, value in weights.items()}
         rounded = Batch(batch.inputs.float(), batch.target, batch.share.float())
         plain, quick = Learner(network, PassPlan(4)), learner_for(settings, 32, torch.device("cpu"))
+        closed = Learner(quick.network, quick.plan._replace(closed_forms_from=0))  # as in a larger pass
         for found, expected in (
             (quick.gradient(single, rounded)[1], plain.gradient(weights, batch)[1]),
-            (quick.hessian_product(single, rounded, single), plain.hessian_product(weights, batch, weights)),
+            (quick.hessian_product(single, rounded, single), product := plain.hessian_product(weights, batch, weights)),
+            (closed.hessian_product(single, rounded, single), product),
         ):
             for key in expected:
                 assert (found[key] - expected[key]).norm() <= 0.01 * expected[key].norm() + 1e-5, (name, width, key)

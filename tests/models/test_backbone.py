@@ -5,7 +5,10 @@ import torch
 
 from metafas.errors import InputError
 from metafas.models.backbone import build_backbone, feature_count, quick_backbone
+from metafas.models.network import one_thread
 from metafas.models.published import PUBLISHED
+from metafas.models.transformer import HalvedLayer
+from metafas.runtime.parallel import sharing_cores
 from metafas.settings.training import NetworkSettings, View
 
 DINOV2 = NetworkSettings(name="dinov2", views=(View(size=84, shrink=1, layers=(3, 6, 9)),))
@@ -40,6 +43,21 @@ def test_the_large_backbone_gives_what_the_transformers_library_does():
     ]  # from its SiglipVisionModel, version 5.27
     for backbone in (build_backbone(network), quick_backbone(network, torch.device("cpu"), "float32")):
         assert backbone(pixels)[0, 768::128].tolist() == pytest.approx(expected, abs=1e-4)
+    reduced = quick_backbone(network, torch.device("cpu"), "bfloat16")
+    assert torch.cosine_similarity(reduced(pixels), backbone(pixels)) > 0.9995
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.03)])
+def test_halved_layers_give_the_same_bits_on_one_core_and_on_two(precision, tolerance, monkeypatch):
+    monkeypatch.setattr("metafas.models.backbone.WORTH_HALVING", 384)
+    pixels = torch.linspace(-1, 1, 3 * 84 * 84).mul(40).sin().view(1, 3, 84, 84)
+    halved = quick_backbone(DINOV2, torch.device("cpu"), precision)
+    assert isinstance(halved.layers[0], HalvedLayer)
+    with one_thread():
+        alone = halved(pixels)
+        with sharing_cores(2):
+            assert torch.equal(halved(pixels), alone)
+    assert (alone - build_backbone(DINOV2)(pixels)).square().mean().sqrt() < tolerance
 
 
 def test_a_model_from_the_hub_sees_pictures_as_our_own_copy_of_it_does():

@@ -33,6 +33,7 @@ class PassPlan(NamedTuple):
     layout: torch.memory_format = torch.contiguous_format
     reduced: torch.dtype | None = None  # for derivatives; weights, their sums and scores stay as they are
     speedups: Sequence[Speedup] = ()
+    closed_forms_from: int = 0  # pictures in a Hessian product
 
 
 class Learner:
@@ -43,7 +44,7 @@ class Learner:
 
     def __init__(self, network: Network, plan: PassPlan) -> None:
         self.network, self.plan = network, plan
-        passes = Passes(network, plan.layout, plan.reduced)
+        passes = Passes(network, plan.layout, plan.reduced, plan.closed_forms_from)
         self._outputs = passes.outputs
         self._gradient, self._product = (sped_up(work, plan.speedups) for work in (passes.gradient, passes.product))
 

@@ -16,10 +16,16 @@ Pass = Callable[..., Sequence[Tensor]]  # of the names, and then tensors
 
 
 class Passes:
-    """Threads may share one. Derivatives are worked out in `reduced` precision, if that is given."""
+    """Threads may share one. Derivatives are worked out in `reduced` precision, if that is given.
 
-    def __init__(self, network: Network, layout: torch.memory_format, reduced: torch.dtype | None) -> None:
+    A Hessian product of at least `closed_forms_from` pictures uses our closed forms, and a smaller one autograd's own.
+    """
+
+    def __init__(
+        self, network: Network, layout: torch.memory_format, reduced: torch.dtype | None, closed_forms_from: int
+    ) -> None:
         self._network, self._layout, self._reduced, self._local = network, layout, reduced, threading.local()
+        self._closed_forms_from = closed_forms_from
         # Whether layers share a weight. Looking for that in every pass would be slow.
         self._tied = len(dict(network.named_parameters(remove_duplicate=False))) > len(dict(network.named_parameters()))
 
@@ -36,7 +42,8 @@ class Passes:
     def product(self, names: Names, inputs: Tensor, target: Tensor, share: Tensor, *both: Tensor) -> Sequence[Tensor]:
         """The loss's Hessian times a vector. `both` is the weights and then the vector."""
         leaves, vector = self._leaves(both[: len(names)]), both[len(names) :]
-        loss = self._loss("curved", names, inputs, target, share, leaves)
+        kind = "curved" if len(inputs) >= self._closed_forms_from else "plain"
+        loss = self._loss(kind, names, inputs, target, share, leaves)
         slopes = torch.autograd.grad(loss, leaves, create_graph=True, allow_unused=True)
         curved = [
             (slope, direction.to(slope.dtype))

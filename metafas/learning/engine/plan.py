@@ -23,6 +23,8 @@ ACTIVATIONS = {"cpu": 12_000_000, "cuda": 1_200_000_000}
 # Each pass also lays out every weight and its gradient. It pays to give a heavy network this many activations for each.
 PER_WEIGHT, MOST_GROWTH = 5, 3
 SMALLEST_BFLOAT16 = 64  # pixels; oneDNN leaves part of a bfloat16 kernel's gradient unwritten on a 1 × 1 feature map
+# Activations in a pass. Below this, threads lose more by waiting for the interpreter than closed forms save.
+WORTH_CLOSED_FORMS = 2_000_000
 # Activations in all the passes of a run, from which compiling repays a GPU. Processors gain too little.
 WORTH_COMPILING = 6e12
 
@@ -43,7 +45,7 @@ def learner_for(settings: NetworkSettings, size: int, device: torch.device, *, p
     if settings.is_custom:  # which may assume a layout, or branch on its data
         return Learner(network.to(device), plan)
     if device.type == "cpu":
-        plan = plan._replace(layout=torch.channels_last)
+        plan = plan._replace(layout=torch.channels_last, closed_forms_from=WORTH_CLOSED_FORMS // activations)
     elif pictures * activations > WORTH_COMPILING and _can_compile():
         plan = plan._replace(layout=torch.channels_last, speedups=[compiled, Replayed()])
     else:  # a GPU's own group norm wants channels first
