@@ -18,6 +18,7 @@ GROUPS = {
     "evaluate": "learning.evaluation",
     "pretrain": "learning.pretraining",
     "prepare": "files.preparing",
+    "features": "files.features",
     "score": "detectors.scoring",
     "teach": "detectors.teaching",
     "serve": "serving.serving",

@@ -69,18 +69,16 @@ def scoring_many(folder: Path) -> Iterator[Row]:
 
 
 def teaching(folder: Path) -> Iterator[Row]:
-    for count in (10, 100):
-        labelled = folder / f"labelled-{count}"
+    for count in (10, 80):
+        labelled, work = folder / f"labelled-{count}", f"{count} pictures"
         for person, label in enumerate(("live", "attack")):
             write_pictures(labelled / label, count // 2, [person])
-        work = f"{count} pictures"
-        examples = [f"--{label}={labelled / label}" for label in ("live", "attack")]
-        yield alone(
-            "adapt",
-            work,
-            folder,
-            ["metafas", "adapt", *examples, "--force", f"--out={count}/d"],
-            afresh=[folder / str(count)],
-        )
-        yield alone("check", work, folder, ["metafas", "check", labelled])
+        examples, out = [f"--{label}={labelled / label}" for label in ("live", "attack")], ["--out=out/d"]
+        lines = {
+            "adapt": ["adapt", *examples, "--force", *out],
+            "check": ["check", str(labelled)],
+            "calibrate": ["calibrate", "starter", str(labelled), "--max-bpcer=99", *out],
+        }
+        for name, line in lines.items():
+            yield alone(name, work, folder, ["metafas", *line], afresh=[folder / "out"])
     yield alone("export", "the starter", folder, ["metafas", "export", "starter", "d.onnx", "--overwrite"])

@@ -1,4 +1,4 @@
-"""The rows that start from users' files: preparing, and commands with nothing to do."""
+"""The rows that start from users' files: preparing, features, and commands with nothing to do."""
 
 import shutil
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import metafas
 from benchmarks.commands import ROOT, Command, alone, commands, run
-from benchmarks.media import CODECS, frames, write_dataset, write_tiny_videos, write_video
+from benchmarks.media import CODECS, frames, write_dataset, write_pictures, write_tiny_videos, write_video
 from benchmarks.race import OURS, Row, Side, race, row
 from metafas.settings.loading import write_settings
 from metafas.settings.machine import Machine
@@ -39,6 +39,17 @@ def preparing(folder: Path) -> Iterator[Row]:
         yield row("prepare", f"{count} videos of 5 s at 1080p", race(sides, warm_up=False))
     write_dataset(root, videos, count + 1)
     yield alone("prepare", "the same, after one more is added", project, *PREPARE, turns=1)
+
+
+def features(folder: Path) -> Iterator[Row]:
+    for person, label in enumerate(("live", "attack")):
+        write_pictures(folder / "featured" / label, 50, [person])
+    project = metafas.init(folder / "features", {"folder": folder / "featured"})
+    write_settings(project / "params.yaml", {"split.cameras": 0})
+    for line in PREPARE[:3]:
+        run(project, line)
+    stage = [*PYTHON, "components.features", "--method=starter"]
+    yield alone("features", "100 pictures, float32", project, stage, afresh=[project / ".work/kept/features"])
 
 
 def idling(folder: Path) -> Iterator[Row]:

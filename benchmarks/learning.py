@@ -197,7 +197,7 @@ def _meta_steps(name: str, network: NetworkSettings, large: int, folder: Path) -
 
 
 meta_step_dr = partial(_meta_steps, "meta_step_dr", DR, 112)
-meta_step_cs = partial(_meta_steps, "meta_step_cs", CS, 224)
+meta_step_cs = partial(_meta_steps, "meta_step_cs", CS, 256)
 
 
 def evaluation(folder: Path) -> Iterator[Row]:

@@ -68,16 +68,20 @@ class FunctionalMaml:
         def mapped_loss(weights: Weights, support: Labelled, query: Labelled) -> Tensor:
             return vmap(query_loss, (None, 0, 0))(weights, support, query).sum()
 
-        self._network, self._mapped, gradient = network, mapped, grad(mapped_loss if mapped else query_loss)
-        self._gradient = torch.compile(gradient) if compiled else gradient
+        self._network, self._mapped, self._loss = network, mapped, mapped_loss if mapped else query_loss
+        self._compiled = torch.compile(grad(self._loss)) if compiled else None
 
     def step(self, outer: torch.optim.Optimizer, tasks: Sequence[tuple[Labelled, Labelled]]) -> None:
         if self._mapped:
             tasks = [(_stacked([support for support, _ in tasks]), _stacked([query for _, query in tasks]))]
-        weights = {name: weight.detach() for name, weight in self._network.named_parameters()}
-        gradients = [self._gradient(weights, support, query) for support, query in tasks]
-        for name, weight in self._network.named_parameters():
-            weight.grad = torch.stack([gradient[name] for gradient in gradients]).sum(dim=0)
+        outer.zero_grad()
+        weights: Weights = dict(self._network.named_parameters())
+        for support, query in tasks:
+            if self._compiled:
+                gradient = self._compiled({name: weight.detach() for name, weight in weights.items()}, support, query)
+                torch.autograd.backward(list(weights.values()), [gradient[name] for name in weights])
+            else:
+                self._loss(weights, support, query).backward()
         outer.step()
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from metafas.detector.scoring import FEWEST_FRAMES, FaceScore, Scorer
+from metafas.detector.scoring import FEWEST_FRAMES, FaceScore, Scorer, a_file_per_core
 from metafas.detector.seen import pixel_digest
 from metafas.errors import InputError, some
 from metafas.faces.decode import Media, read_frames
@@ -31,29 +31,47 @@ class Example(NamedTuple):
     thumbnail: Pixels
 
 
+class _Reading(NamedTuple):
+    """Of one file."""
+
+    examples: list[Example]
+    notes: list[str]  # for the user, who gets them in the order of the files
+    fault: str | None
+
+
 def read_examples(sources: dict[str, list[Media]], scorer: Scorer) -> list[Example]:
     """`sources` are by label. The same picture twice counts once."""
     if (count := sum(map(len, sources.values()))) > MAX_FILES:
         raise InputError(
             f"there are {count} examples, and the limit is {MAX_FILES}; train on so many with `metafas init`"
         )
+    files = [
+        (name_of(source, label, number), label, source)
+        for label in sources
+        for number, source in enumerate(sources[label])
+    ]
+
+    def read(file: tuple[str, str, Media]) -> _Reading:
+        notes: list[str] = []
+        try:
+            found = list(_examples(*file, scorer, notes))
+        except UnreadableError as error:
+            return _Reading([], notes, f"{file[0]} ({error})")
+        return _Reading(found, notes, None if found else f"{file[0]} (no face)")
+
     examples: dict[str, Example] = {}
     faults = []
-    for label, files in sources.items():
-        for number, source in enumerate(files):
-            name = name_of(source, label, number)
-            try:
-                found = list(_examples(name, label, source, scorer))
-            except UnreadableError as error:
-                faults.append(f"{name} ({error})")
-                continue
-            if not found:
-                faults.append(f"{name} (no face)")
-            for example in found:
-                if (first := examples.setdefault(example.digest, example)).label != label:
-                    raise InputError(
-                        f"{first.name} is given as {first.label} and {name} as {label}, but they are the same picture"
-                    )
+    for found, notes, fault in a_file_per_core(read, files):
+        for note in notes:
+            say(note)
+        if fault:
+            faults.append(fault)
+        for example in found:
+            if (first := examples.setdefault(example.digest, example)).label != example.label:
+                raise InputError(
+                    f"{first.name} is given as {first.label} and {example.name} as {example.label}, "
+                    "but they are the same picture"
+                )
     if faults:
         raise InputError(f"no usable face in {some(faults, 10)}; leave these out, or give others")
     return list(examples.values())
@@ -67,22 +85,22 @@ def example_frames(source: Media) -> Iterator[Pixels]:
     return (pixels for _, pixels in read_frames(source, f"even:{FEWEST_FRAMES}"))
 
 
-def _examples(name: str, label: str, source: Media, scorer: Scorer) -> Iterator[Example]:
+def _examples(name: str, label: str, source: Media, scorer: Scorer, notes: list[str]) -> Iterator[Example]:
     """A live picture may have a poster behind it, so only its main face is taken as live."""
     for pixels in example_frames(source):
         frame = scorer.score_frame(pixels, scorer.find.choose(pixels))
         if len(frame.faces) > 1:
             which = "largest" if label == LIVE else "least live"
-            say(f"{name} has {len(frame.faces)} faces; the {which} is taken as {label}.")
+            notes.append(f"{name} has {len(frame.faces)} faces; the {which} is taken as {label}.")
         if frame.faces:
             learned = frame.faces[0] if label == LIVE else frame.least_live
         elif faint := scorer.find.faint(pixels):
             learned = scorer.score_frame(pixels, [faint]).faces[0]
-            say(f"{name} is learned, but its face is so faint that `score` finds none there.")
+            notes.append(f"{name} is learned, but its face is so faint that `score` finds none there.")
         else:
             continue
         if frame.unusable:
-            say(f"{name} is learned, but `score` asks for another picture there: {frame.unusable}.")
+            notes.append(f"{name} is learned, but `score` asks for another picture there: {frame.unusable}.")
         judged = frame.faces if frame.judged else []
         yield Example(name, label, learned, judged, pixel_digest(pixels), thumbnail(pixels))
 

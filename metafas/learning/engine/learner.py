@@ -52,7 +52,8 @@ class Learner:
         """The same weights, in the order in memory that passes want, so that they need not copy them."""
         layout = self.plan.layout
         return {
-            name: weight.to(memory_format=layout) if weight.ndim == 4 else weight for name, weight in weights.items()
+            name: weight.contiguous(memory_format=layout) if weight.ndim == 4 else weight
+            for name, weight in weights.items()
         }
 
     def gradient(self, weights: Weights, batch: Batch) -> tuple[Tensor, Weights]:

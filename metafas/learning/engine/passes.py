@@ -37,7 +37,7 @@ class Passes:
         leaves = self._leaves(weights)
         loss = self._loss("plain", names, inputs, target, share, leaves)
         slopes = torch.autograd.grad(loss, leaves, materialize_grads=True)
-        return [loss.detach(), *(slope.to(share.dtype) for slope in slopes)]
+        return [loss.detach(), *_cast(slopes, share.dtype)]
 
     def product(self, names: Names, inputs: Tensor, target: Tensor, share: Tensor, *both: Tensor) -> Sequence[Tensor]:
         """The loss's Hessian times a vector. `both` is the weights and then the vector."""
@@ -46,15 +46,15 @@ class Passes:
         loss = self._loss(kind, names, inputs, target, share, leaves)
         slopes = torch.autograd.grad(loss, leaves, create_graph=True, allow_unused=True)
         curved = [
-            (slope, direction.to(slope.dtype))
-            for slope, direction in zip(slopes, vector, strict=True)
+            (slope, direction)
+            for slope, direction in zip(slopes, _cast(vector, self._reduced), strict=True)
             if slope is not None and slope.requires_grad
         ]
         slopes, vector = zip(*curved, strict=True)
-        return [part.to(share.dtype) for part in torch.autograd.grad(slopes, leaves, vector, materialize_grads=True)]
+        return _cast(torch.autograd.grad(slopes, leaves, vector, materialize_grads=True), share.dtype)
 
     def _leaves(self, weights: Sequence[Tensor]) -> list[Tensor]:
-        return [weight.detach().to(self._reduced or weight.dtype).requires_grad_() for weight in weights]
+        return [weight.detach().requires_grad_() for weight in _cast(weights, self._reduced)]
 
     def _loss(
         self, kind: str, names: Names, inputs: Tensor, target: Tensor, share: Tensor, weights: Sequence[Tensor]
@@ -73,3 +73,8 @@ class Passes:
             network, dict(zip(names, weights, strict=True)), (inputs,), tie_weights=self._tied
         )
         return output
+
+
+def _cast(tensors: Sequence[Tensor], kind: torch.dtype | None) -> list[Tensor]:
+    """Even a `to` that changes nothing hands the interpreter to another thread, and must wait to get it back."""
+    return [tensor.to(kind) if kind and tensor.dtype != kind else tensor for tensor in tensors]
