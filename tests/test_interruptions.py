@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
+from functools import partial
 
 import pytest
 
@@ -69,7 +70,8 @@ def project(unbroken, tmp_path):
 )
 def test_a_stopped_stage_leaves_no_output_and_goes_on_to_the_same_bytes(unbroken, project, stage, how):
     shutil.rmtree(project / "outputs" / stage)
-    wait_until(lambda: kept(project, stage), process := start(project, stage))
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # which a shell's background jobs ignore
+    wait_until(lambda: kept(project, stage), process := start(project, stage, preexec_fn=heed_ctrl_c))
     process.send_signal(how)
     assert "Traceback" not in process.communicate()[1] and process.returncode and not made(project, stage)
     assert re.search("going on after step|were done before", finish(project, stage))

@@ -10,7 +10,6 @@ from functools import partial
 from typing import NamedTuple
 
 from torch import Tensor
-from torch.func import vjp
 
 from metafas.episodes.fold import FoldData
 from metafas.episodes.sampler import Episode, EpisodeShape, TrainingTasks
@@ -20,7 +19,7 @@ from metafas.learning.engine.checkpoints import Tracker, TrainingRun
 from metafas.learning.engine.learner import Batch, Learner, Task
 from metafas.learning.engine.optimiser import Adam, scaled, subtract
 from metafas.learning.engine.plan import learner_for, pictures_in_meta_training
-from metafas.learning.step_sizes import is_step_size, task_start, with_step_sizes
+from metafas.learning.step_sizes import is_step_size, learned_gradient, task_start, with_step_sizes
 from metafas.models.model import Model
 from metafas.models.network import Weights
 from metafas.settings.training import MetaTrainSettings
@@ -58,13 +57,14 @@ def meta_gradient(learner: Learner, weights: Weights, task: Task, rule: InnerRul
     The gradient v of the query loss is carried back through each inner step as v ← v − H α v, where H is the support
     loss's Hessian at that step. That is exact, and needs only each step's weights, not a graph that spans the steps.
     """
-    *visited, adapted = adaptation_path(learner, weights, task.ways, task.support, rule)  # lines 11 and 12
-    loss, vector = learner.gradient(adapted, task.query)  # line 13
+    visited = list(adaptation_path(learner, weights, task.ways, task.support, rule))  # lines 11 and 12
+    loss, vector = learner.gradient(visited.pop(), task.query)  # line 13
 
     # A task's start and step sizes are functions of what is learned: a classifier's head is copied for each way.
-    (start, step_sizes), back_to_learned, *_ = vjp(
-        lambda learned: task_start(learner.network, learned, task.ways, task.support, rule.rate, rule.steps), weights
-    )
+    def start_from(learned: Weights) -> tuple[Weights, list[Weights]]:
+        return task_start(learner.network, learned, task.ways, task.support, rule.rate, rule.steps)
+
+    _, step_sizes = start_from(weights)
     size_gradients: list[Weights] = [{} for _ in step_sizes]
     for step in reversed(range(rule.steps)):
         if step_size := step_sizes[step]:  # a learned α gets the gradient −v ∇L
@@ -74,8 +74,7 @@ def meta_gradient(learner: Learner, weights: Weights, task: Task, rule: InnerRul
         if not rule.first_order:
             direction = scaled(vector, step_size or rule.rate)
             vector = subtract(vector, learner.hessian_product(visited[step], task.support, direction))
-    (learned_gradient,) = back_to_learned(({name: vector[name] for name in start}, size_gradients))
-    return loss, learned_gradient
+    return loss, learned_gradient(start_from, weights, vector, size_gradients)
 
 
 def meta_train(

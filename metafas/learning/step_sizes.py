@@ -1,5 +1,7 @@
 """Inner step sizes that are learned. They travel among a meta-learner's weights, under names of their own."""
 
+from collections.abc import Callable
+
 import torch
 
 from metafas.learning.engine.learner import Batch
@@ -53,3 +55,22 @@ def task_start(
     sizes = network.for_task({name: learned[_EACH + name] for name in weights}, ways)
     offsets = network.for_task({name: torch.zeros_like(value) for name, value in weights.items()}, ways)
     return start, [{name: sizes[name] - offsets[name] for name in start}] * steps
+
+
+def learned_gradient(
+    start_from: Callable[[Weights], tuple[Weights, list[Weights]]],
+    learned: Weights,
+    start_gradient: Weights,
+    size_gradients: list[Weights],
+) -> Weights:
+    """The chain rule through `task_start`. `torch.func.vjp` would load torch's compiler, as `torch.optim` does."""
+    leaves = {name: weight.detach().requires_grad_() for name, weight in learned.items()}
+    start, step_sizes = start_from(leaves)
+    outputs, gradients = [], []
+    for values, gradient in zip([start, *step_sizes], [start_gradient, *size_gradients], strict=True):
+        for name, value in values.items():
+            if value.requires_grad:
+                outputs.append(value)
+                gradients.append(gradient[name])
+    slopes = torch.autograd.grad(outputs, list(leaves.values()), gradients, materialize_grads=True)
+    return dict(zip(leaves, slopes, strict=True))

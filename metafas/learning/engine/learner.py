@@ -75,12 +75,12 @@ class Learner:
     def _summed(self, work: Pass, batch: Batch, *weights: Weights) -> Sequence[Tensor]:
         names = tuple(weights[0])
         values = [value for named in map(self.laid_out, weights) for value in map(named.__getitem__, names)]
-        results = (work(names, *part, *values) for part in zip(*map(self._chunks, batch), strict=True))
-        total = list(next(results))
-        if second := next(results, None):  # a pass's results may share memory, so the first sum is made afresh
-            total = list(torch._foreach_add(total, list(second)))
-        for result in results:
-            torch._foreach_add_(total, list(result))
+        first, *others = zip(*map(self._chunks, batch), strict=True)
+        total = list(work(names, *first, *values))
+        if others:  # a pass's results may share memory, so the first sum is made afresh
+            total = list(torch._foreach_add(total, list(work(names, *others.pop(0), *values))))
+        for part in others:  # no result is named, which would keep it through the next pass
+            torch._foreach_add_(total, list(work(names, *part, *values)))
         return total
 
     def _chunks(self, tensor: Tensor) -> Iterator[Tensor]:
