@@ -16,14 +16,14 @@ from benchmarks.race import OURS, Job, Row, Side, race, row
 from metafas.models.network import has_bfloat16
 
 NAMES, FOLDER = ("starter", "fast"), 48
+PRECISION = "bfloat16" if has_bfloat16(torch.device("cpu")) else "float32"  # of our detectors, but for their exports
 
 
 def _runtimes(name: str, folder: Path) -> dict[str, str]:
     """The peers, each with its argument for peers/score.py."""
     if not (file := folder / f"peer-{name}.onnx").exists():
         write_onnx(name, file)
-    precisions = ["float32", "bfloat16"] if has_bfloat16(torch.device("cpu")) else ["float32"]
-    return {f"transformers, {each}": each for each in precisions} | {"ONNX Runtime, float32": str(file)}
+    return {f"transformers, {each}": each for each in ("float32", PRECISION)} | {"ONNX Runtime, float32": str(file)}
 
 
 def _ours(name: str, batches: list[list[Path]]) -> Job:
@@ -52,10 +52,11 @@ def _as_commands(name: str, detector: str | Path, runtimes: dict[str, str], path
 def scoring(folder: Path) -> Iterator[Row]:
     files = sorted(write_pictures(folder / "pictures", FOLDER).iterdir())
     for name in NAMES:
-        yield row("score", f"{name}, one picture", race(_in_python(name, folder, [[file] for file in files]), 30))
-        yield row("score", f"{name}, {FOLDER} pictures", race(_in_python(name, folder, [files])))
+        ours = f"{name} in {PRECISION}"
+        yield row("score", f"{ours}, one picture", race(_in_python(name, folder, [[file] for file in files]), 30))
+        yield row("score", f"{ours}, {FOLDER} pictures", race(_in_python(name, folder, [files])))
         sides = _as_commands(name, name, _runtimes(name, folder), files[0])
-        yield row("score", f"{name}, one picture, as a command", race(sides, warm_up=False))
+        yield row("score", f"{ours}, one picture, as a command", race(sides, warm_up=False))
     metafas.export("fast", export := folder / "fast.onnx")
     onnx_peer = {peer: runtime for peer, runtime in _runtimes("fast", folder).items() if runtime.endswith(".onnx")}
     sides = _as_commands("fast", export, onnx_peer, files[0])
@@ -65,7 +66,7 @@ def scoring(folder: Path) -> Iterator[Row]:
 def scoring_many(folder: Path) -> Iterator[Row]:
     pictures = write_pictures(folder / "many-pictures", 1000)
     sides = _as_commands("starter", "starter", _runtimes("starter", folder), pictures)
-    yield row("score", "starter, 1,000 pictures, as a command", race(sides, warm_up=False))
+    yield row("score", f"starter in {PRECISION}, 1,000 pictures, as a command", race(sides, warm_up=False))
 
 
 def teaching(folder: Path) -> Iterator[Row]:

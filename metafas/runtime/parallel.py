@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ def in_order(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterat
     with ThreadPoolExecutor(workers) as executor:
         pending: deque[Future[R]] = deque()
         for item in items:
-            pending.append(executor.submit(work, item))
+            pending.append(_submit(executor, partial(work, item)))
             if len(pending) > 2 * workers:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
@@ -43,8 +43,18 @@ def side_by_side(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]
     """Both results, which are the same whether or not a core was spare."""
     if not has_spare_core():
         return first(), second()
-    future = _helpers().submit(second)
+    future = _submit(_helpers(), second)
     return first(), second() if future.cancel() else future.result()
+
+
+def _submit(executor: ThreadPoolExecutor, work: Callable[[], R]) -> Future[R]:
+    """Executors refuse work once the main thread has ended. A caller's thread may outlive it, and then does its own."""
+    try:
+        return executor.submit(work)
+    except RuntimeError:
+        done: Future[R] = Future()
+    done.set_result(work())
+    return done
 
 
 @cache

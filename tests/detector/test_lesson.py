@@ -57,6 +57,14 @@ def test_one_class_is_enough_and_other_people_keep_their_verdicts(starter, frame
     assert "is better on the examples themselves (0 of 1 wrong, down from 1)" in text.lesson(taught.provenance, "")
 
 
+def test_a_lesson_is_the_same_on_one_core_and_on_two(starter, frames, monkeypatch):
+    digests = set()
+    for cores in (1, 2):
+        monkeypatch.setattr("metafas.settings.machine.Machine.cores", cores)
+        digests.add(teach(starter, frames, "phone").digest)
+    assert len(digests) == 1 and starter.digest not in digests
+
+
 def test_swapped_labels_are_refused_by_name_unless_forced(starter, frames, save, monkeypatch):
     monkeypatch.setattr(local, "SURE", 0.6)  # it is less sure of studio portraits than of a camera's pictures
     swapped = {"live": save("phone.png", frames[0]["phone"]), "attack": save("me.png", frames[1]["live"])}

@@ -29,7 +29,9 @@ def test_the_same_pixels_get_the_same_score_however_they_come(starter, frames, s
         starter.score(live)
 
 
-def test_a_spare_core_changes_no_result(starter, frames, monkeypatch):
+@pytest.mark.parametrize("large", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_spare_core_changes_no_result(starter, frames, monkeypatch, large):
+    starter = metafas.load() if large else starter
     live, phone = frames[0]["live"], frames[0]["phone"]
     pictures = [live, np.rot90(phone), np.hstack([live[:, 30:], phone[:, :-30]]), np.zeros_like(live)]
     results = []

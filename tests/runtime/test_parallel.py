@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -38,3 +40,18 @@ def test_an_error_on_the_spare_core_reaches_the_caller():
 
     with sharing_cores(2), pytest.raises(KeyError):
         side_by_side(started.wait, fail)
+
+
+def test_a_thread_that_outlives_the_main_one_still_gets_its_results():
+    program = """
+import threading
+from metafas.runtime.parallel import in_order, sharing_cores, side_by_side
+
+def late():
+    threading.main_thread().join()
+    with sharing_cores(2):
+        print(side_by_side(int, float), *in_order(abs, [-1, -2], 2))
+
+threading.Thread(target=late).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "(0, 0.0) 1 2\n"
