@@ -6,17 +6,14 @@ from functools import partial
 from itertools import cycle
 from pathlib import Path
 
-import torch
-
 import metafas
 from benchmarks.commands import ROOT, alone, commands
 from benchmarks.media import write_pictures
 from benchmarks.peers.backbones import write_onnx
 from benchmarks.race import OURS, Job, Row, Side, race, row
-from metafas.models.network import has_bfloat16
+from metafas.detector.runner import PRECISION
 
 NAMES, FOLDER = ("starter", "fast"), 48
-PRECISION = "bfloat16" if has_bfloat16(torch.device("cpu")) else "float32"  # of our detectors, but for their exports
 
 
 def _runtimes(name: str, folder: Path) -> dict[str, str]:

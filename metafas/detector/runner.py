@@ -19,12 +19,13 @@ from metafas.models.network import Weights, as_inputs, has_bfloat16, one_thread
 from metafas.settings.training import NetworkSettings
 
 CPU = torch.device("cpu")
+PRECISION = "bfloat16" if has_bfloat16(CPU) else "float32"  # of our own backbones
 
 
 @lru_cache(2)
 def _backbone(network: NetworkSettings) -> nn.Module:
     """Detectors share it, so that loading or unpickling another is quick."""
-    return quick_backbone(network, CPU, "bfloat16" if has_bfloat16(CPU) and not network.on_the_hub else "float32")
+    return quick_backbone(network, CPU, "float32" if network.on_the_hub else PRECISION)
 
 
 class Runner:
