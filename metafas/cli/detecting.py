@@ -228,7 +228,7 @@ def export_command(
 
 
 def simulate_command(
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A labelled folder; live pictures are enough.")],
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A labelled folder; a live/ in it is enough.")],
     out: Annotated[str, typer.Argument(metavar="OUT", help="A new folder.")],
     sessions: Annotated[int, typer.Option(min=20, max=99_999, help="Of eight pictures each.")] = 1000,
     seed: Annotated[int, typer.Option(min=0)] = 0,

@@ -21,7 +21,7 @@ class Published(NamedTuple):
 
     def file(self) -> Path:
         """The user's folder holds this one's file, or a subfolder for each backbone. Without one, it is downloaded."""
-        subfolder = self.name.partition("/")[2]
+        subfolder = self._subfolder
         if folder := os.environ.get(FOLDER_VARIABLE):
             return Path(folder, subfolder, FILE) if Path(folder, subfolder).is_dir() else Path(folder, FILE)
         advice = (
@@ -29,6 +29,17 @@ class Published(NamedTuple):
             f"and name the folder above that in {FOLDER_VARIABLE}"
         )
         return hub_file(self.name, self.revision, FILE, f"{self.name} ({self.megabytes} MB)", advice)
+
+    def wrong_file(self) -> InputError:
+        """A file in the user's folder may be the other backbone's, so that one is not to be deleted."""
+        remedy = "delete it, and it will be downloaded again"
+        if folder := os.environ.get(FOLDER_VARIABLE):
+            remedy = f"put the right one into {Path(folder, self._subfolder)}, or correct {FOLDER_VARIABLE}"
+        return InputError(f"{self.file()} is missing, or is not the {FILE} of {self.name}; {remedy}")
+
+    @property
+    def _subfolder(self) -> str:
+        return self.name.partition("/")[2]
 
 
 PUBLISHED = {

@@ -11,9 +11,8 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 from torch.nn import functional
 
-from metafas.errors import InputError
 from metafas.models.network import Weights, has_bfloat16, one_thread
-from metafas.models.published import FILE, FOLDER_VARIABLE, PUBLISHED
+from metafas.models.published import PUBLISHED
 from metafas.runtime.parallel import side_by_side
 from metafas.settings.training import View
 
@@ -29,9 +28,7 @@ def published_weights(backbone: str, prefix: str = "") -> Weights:
     except (OSError, SafetensorError):
         weights = {}
     if _checksum(weights) != published.checksum:
-        raise InputError(
-            f"{file} is missing, or is not the {FILE} of {published.name}; delete it, or correct {FOLDER_VARIABLE}"
-        )
+        raise published.wrong_file()
     return {name.removeprefix(prefix): weight for name, weight in weights.items()}
 
 

@@ -53,7 +53,8 @@ class Conclusion(NamedTuple):
     def deploy(self) -> str:
         file = output("detector") / BEST
         if self.synthetic:
-            return f"The best detector is {self.best.title}, in {file}. Do not deploy it: its data is SYNTHETIC."
+            title = "the starter" if self.best is self.starter else self.best.title
+            return f"The best detector is {title}, in {file}. Do not deploy it: its data is SYNTHETIC."
         if self.best is self.starter:
             return f"Deploy {file}. It is the starter, since nothing that was trained clearly beat it on validation."
         if self.starter:

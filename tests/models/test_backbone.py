@@ -25,8 +25,9 @@ def test_the_backbone_gives_what_the_transformers_library_does():
 def test_other_weights_are_refused(tmp_path, monkeypatch):
     (tmp_path / "model.safetensors").write_text("half a download")
     monkeypatch.setenv("METAFAS_BACKBONE", str(tmp_path))
-    with pytest.raises(InputError, match=r"is not the model\.safetensors of facebook/dinov2-small"):
+    with pytest.raises(InputError, match=r"is not the model\.safetensors of facebook/dinov2-small") as refusal:
         build_backbone(DINOV2)
+    assert f"into {tmp_path / 'dinov2-small'}," in str(refusal.value) and "delete" not in str(refusal.value)
 
 
 @pytest.mark.slow  # it downloads 813 MB
