@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from metafas.models.dinov2 import DinoV2
 from metafas.models.hub import HubBackbone, hub_feature_count
-from metafas.models.network import Weights
+from metafas.models.network import Weights, warn_unless_bfloat16
 from metafas.models.published import PUBLISHED
 from metafas.models.siglip import SigLip
 from metafas.models.transformer import GRID, Frozen, HalvedLayer, Layer
@@ -34,6 +34,8 @@ def build_backbone(network: NetworkSettings) -> nn.Module:
 def quick_backbone(network: NetworkSettings, device: torch.device, precision: str) -> nn.Module:
     """The same, set up to run quickly there with its linear layers in this precision. It cannot be exported."""
     if network.revision:
+        if precision == "bfloat16":
+            warn_unless_bfloat16(device)
         return HubBackbone(network.name, network.revision, network.views, precision).to(device)
     backbone = BACKBONES[network.name](network.views, grid=network.predicts_depth).to(device)
     if device.type == "cpu" and backbone.width >= WORTH_HALVING:

@@ -1,6 +1,7 @@
 """What the inner loop needs from a network, and its two kinds: depth networks and classifiers."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -95,6 +96,11 @@ def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def warn_unless_bfloat16(device: torch.device) -> None:
+    if not has_bfloat16(device):
+        warnings.warn(f"precision is bfloat16, which {device} must emulate; float32 would be quicker", stacklevel=1)
 
 
 @contextmanager

@@ -50,17 +50,22 @@ class Frozen(nn.Module):
         super().__init__()
         self.register_buffer("weight", weight)
         self.register_buffer("bias", bias)
+        self.kind = weight.dtype
 
     def pack(self, tokens: int, kind: torch.dtype) -> None:
-        """On a processor, lay the weights out for oneDNN, which halves the time of so few tokens."""
-        self.weight = self.weight.to(kind)
-        usable = kind == torch.float32 or has_bfloat16(self.weight.device)
-        if self.weight.is_cpu and torch.backends.mkldnn.is_available() and usable:
+        """On a processor, lay the weights out for oneDNN, which halves the time of so few tokens.
+
+        One without bfloat16 multiplies the rounded numbers in float32. The products are the same, and much quicker.
+        """
+        self.weight, self.kind = self.weight.to(kind), kind
+        if self.weight.is_cpu and not has_bfloat16(self.weight.device):
+            self.weight = self.weight.float()
+        if self.weight.is_cpu and torch.backends.mkldnn.is_available():
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, tokens)
 
     def forward(self, tokens: Tensor, gelu: str | None = None) -> Tensor:
         """With the name of an approximation, a GELU follows. Packed weights give the result their own precision."""
-        tokens = tokens.to(self.weight.dtype)
+        tokens = tokens.to(self.kind).to(self.weight.dtype)
         if self.weight.is_mkldnn:
             after = "gelu" if gelu else "none"
             return cast(Tensor, torch.ops.mkldnn._linear_pointwise(tokens, self.weight, self.bias, after, [], gelu))

@@ -7,7 +7,7 @@ from metafas.errors import InputError
 from metafas.models.backbone import build_backbone, feature_count, quick_backbone
 from metafas.models.network import one_thread
 from metafas.models.published import PUBLISHED
-from metafas.models.transformer import HalvedLayer
+from metafas.models.transformer import Frozen, HalvedLayer
 from metafas.runtime.parallel import sharing_cores
 from metafas.settings.training import NetworkSettings, View
 
@@ -20,6 +20,16 @@ def test_the_backbone_gives_what_the_transformers_library_does():
     exact, reduced = (quick_backbone(DINOV2, torch.device("cpu"), precision) for precision in ("float32", "bfloat16"))
     for backbone, tolerance in ((build_backbone(DINOV2), 1e-4), (exact, 1e-4), (reduced, 0.03)):
         assert backbone(pixels)[0, ::384].tolist() == pytest.approx(expected, abs=tolerance)
+
+
+def test_a_processor_without_bfloat16_rounds_as_one_with_it_does_and_multiplies_in_float32(monkeypatch):
+    monkeypatch.setattr("metafas.models.transformer.has_bfloat16", lambda device: False)
+    torch.manual_seed(0)
+    weight, bias, tokens = torch.randn(8, 16), torch.randn(8), torch.randn(1, 4, 16)
+    (layer := Frozen(weight, bias)).pack(4, torch.bfloat16)
+    expected = tokens.bfloat16().double() @ weight.bfloat16().double().T + bias
+    torch.testing.assert_close(layer(tokens), expected.float())
+    assert layer.weight.dtype == torch.float32
 
 
 def test_other_weights_are_refused(tmp_path, monkeypatch):

@@ -3,7 +3,6 @@
 import copy
 import shutil
 import sysconfig
-import warnings
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from metafas.episodes.sampler import EpisodeShape
 from metafas.learning.engine.learner import Learner, PassPlan
 from metafas.learning.engine.speedups import Replayed, compiled
 from metafas.models.factory import build_network
-from metafas.models.network import has_bfloat16
+from metafas.models.network import warn_unless_bfloat16
 from metafas.settings.training import MetaTrainSettings, NetworkSettings
 
 FEATURES_AT_ONCE, MOST_PIECES = 4096, 8
@@ -40,8 +39,8 @@ def learner_for(settings: NetworkSettings, size: int, device: torch.device, *, p
     plan = PassPlan(
         chunk, reduced=torch.bfloat16 if settings.precision == "bfloat16" and size >= SMALLEST_BFLOAT16 else None
     )
-    if plan.reduced and not has_bfloat16(device):
-        warnings.warn(f"precision is bfloat16, which {device} must emulate; float32 would be quicker", stacklevel=1)
+    if plan.reduced:
+        warn_unless_bfloat16(device)
     if settings.is_custom:  # which may assume a layout, or branch on its data
         return Learner(network.to(device), plan)
     if device.type == "cpu":
