@@ -217,9 +217,10 @@ def test_a_meta_learner_of_the_pipeline_becomes_a_detector(finished, method, tmp
     assert len(list((tmp_path / "seen").iterdir())) == 1
     # So little training may leave no update that is safe, so here none is held back.
     monkeypatch.setattr(update, "SLACK", 1)
-    taught = start.adapt(live=live, attack=attack)
-    gap_before, gap_after = (each.score(live).score - each.score(attack).score for each in (start, taught))
-    assert taught.provenance[-1]["share_of_update"] == 1 and gap_after > gap_before
+    # One step mostly moves both scores together, so the lesson is set against the same one with its labels swapped.
+    taught, swapped = start.adapt(live=live, attack=attack), start.adapt(live=attack, attack=live)
+    gap, swapped_gap = (each.score(live).score - each.score(attack).score for each in (taught, swapped))
+    assert taught.provenance[-1]["share_of_update"] == 1 and gap > swapped_gap
     assert not load_file(tmp_path / "door").keys() & {"guard", "lessons"}  # which would be pictures
     with pytest.raises(InputError, match="Give --guard"):
         detector.adapt(live=live, attack=attack)
