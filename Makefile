@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 # DVC's stages run whichever `python` comes first.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -8,8 +8,10 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 install: .venv/installed
 	@$(BIN)/python -m metafas.faces.model_files > /dev/null
 
-.venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg: .python-version
+	$(PYTHON) -m venv --clear .venv
+
+.venv/installed: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[all,dev]'
 	touch $@
 

@@ -100,7 +100,7 @@ class _Stepped:
 
 
 def _compute() -> Compute:
-    return Compute("auto", len(os.sched_getaffinity(0)))
+    return Compute("auto", os.process_cpu_count() or 1)
 
 
 def our_meta_step(case: Case) -> Job:

@@ -1,8 +1,8 @@
 # The dependencies and the face models. The project's code is not in here: each pod fetches it as it starts.
 #   docker build -f infra/Dockerfile --target cpu --build-arg TORCH_INDEX=URL -t IMAGE .
 #   docker build -f infra/Dockerfile --target cuda -t IMAGE .
-# Any base with Python 3.11 and its venv module will do.
-ARG BASE=python:3.11-slim-bookworm
+# Any base with Python 3.14 and its venv module will do.
+ARG BASE=python:3.14-slim-trixie
 
 FROM ${BASE} AS environment
 ENV PATH=/opt/venv/bin:$PATH PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1

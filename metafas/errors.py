@@ -35,7 +35,7 @@ def user_path(typed: str | os.PathLike[str]) -> Path:
     if not (text := os.fspath(typed)):
         raise InputError("a path is empty; check the variable that it came from")
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (no error for an unknown user)
-    if os.path.lexists(path):
+    if not is_missing(path):
         return path
     if len(text) > LONGEST_QUOTED or text.startswith("data:") or "\0" in text:
         raise InputError(
@@ -45,6 +45,17 @@ def user_path(typed: str | os.PathLike[str]) -> Path:
     if re.match(r"[A-Za-z][\w+.-]+:/|[^/]*:[^/]*@|.*\?\w+=", text.strip()):
         raise InputError("an address was given as a path, and metafas downloads nothing; give a file or its bytes")
     return path
+
+
+def is_missing(path: Path) -> bool:
+    """`Path.exists` would take a path that this user may not reach for a missing one. Here that is an error."""
+    try:
+        path.lstat()
+    except PermissionError:
+        raise
+    except OSError, ValueError:
+        return True
+    return False
 
 
 def refuse_unless_writable(folder: Path, what: str, variable: str) -> None:

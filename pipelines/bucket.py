@@ -7,14 +7,13 @@ import shutil
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from dvc.config import NoRemoteError
 from dvc.repo import Repo
 
 from metafas.errors import InputError
 
-R = TypeVar("R")
 Entry = dict[str, Any]  # a stage's part of dvc.lock
 TRANSFERS = 8  # files at once
 _IN_PIECES = {"chunksize": 16 * 2**20, "max_concurrency": 1}  # by default, s3fs holds 500 MB of each file in memory
@@ -160,6 +159,6 @@ def _md5() -> Any:
     return hashlib.md5(usedforsecurity=False)
 
 
-def _each(work: Callable[[str], R], items: Iterable[str]) -> list[R]:
+def _each[R](work: Callable[[str], R], items: Iterable[str]) -> list[R]:
     with ThreadPoolExecutor(TRANSFERS) as executor:
         return list(executor.map(work, items))

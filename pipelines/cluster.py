@@ -30,7 +30,7 @@ class Resources(Section):
             if size is not None and not re.fullmatch("[1-9][0-9]*[MGT]i?", size):
                 raise ValueError(f"{name} is {size}; write it as 512Mi or 8Gi")
 
-    def over(self, other: "Resources") -> "Resources":
+    def over(self, other: Resources) -> Resources:
         return replace(other, **{name: value for name, value in vars(self).items() if value is not None})
 
 

@@ -24,7 +24,7 @@ def drive(graph: Graph, run: Run, namespace: str) -> bool:
             if not active:
                 return finished == graph.stages.keys()
             answered = time.monotonic()
-        except (UnreachableError, OSError, BotoCoreError):
+        except UnreachableError, OSError, BotoCoreError:
             if time.monotonic() - answered > OUTAGE:
                 raise
         time.sleep(PAUSE)

@@ -2,7 +2,7 @@
 
 import sys
 from functools import cache, partial
-from multiprocessing import Pool
+from multiprocessing import get_context
 from pathlib import Path
 
 import cv2
@@ -46,7 +46,7 @@ def main(videos: Path, out: Path, frames: int, processes: int) -> None:
         for file in files:
             prepare(out, frames, 0, file)
         return
-    with Pool(processes, cv2.setNumThreads, [1]) as pool:
+    with get_context("fork").Pool(processes, cv2.setNumThreads, [1]) as pool:  # the quickest to start
         pool.map(partial(prepare, out, frames, 1), files, chunksize=1)
 
 

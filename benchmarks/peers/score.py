@@ -51,7 +51,7 @@ class Scorer:
 
     def __init__(self, name: str, runtime: str) -> None:
         self._network, self._size, self._models = network(name, runtime), SIZES[name], face_models()
-        self._pool, self._local = ThreadPoolExecutor(len(os.sched_getaffinity(0))), local()
+        self._pool, self._local = ThreadPoolExecutor(os.process_cpu_count()), local()
         cv2.setNumThreads(1)
 
     def __call__(self, files: Sequence[Path]) -> list[float]:

@@ -1,7 +1,7 @@
 # `metafas serve` for an exported detector. It has no torch, and needs no network once it is built.
 #   docker build -f infra/serving/Dockerfile -t IMAGE .
 #   docker run -p 8000:8000 -e METAFAS_TOKEN -v "$PWD/served:/detector:ro" IMAGE
-ARG BASE=python:3.11-slim-bookworm
+ARG BASE=python:3.14-slim-trixie
 
 FROM ${BASE} AS build
 ENV PATH=/opt/venv/bin:$PATH PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1

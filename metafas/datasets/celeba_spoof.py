@@ -45,5 +45,5 @@ def read(root: Path) -> Listing:
 def _media(file: Path) -> dict[str, int]:
     try:
         return {name: int(labels[_MEDIUM]) for name, labels in json.loads(file.read_bytes()).items()}
-    except (ValueError, TypeError, IndexError, KeyError, AttributeError):
+    except ValueError, TypeError, IndexError, KeyError, AttributeError:
         raise InputError(f"{file} is not one of CelebA-Spoof's lists of labels; download it again") from None

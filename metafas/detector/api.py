@@ -34,7 +34,7 @@ class Detector:
 
     scorer: Scorer
 
-    def __init__(self, model: "DetectorState | ExportedModel") -> None:
+    def __init__(self, model: "DetectorState | ExportedModel") -> None:  # noqa: UP037 (`inspect` would evaluate it)
         vars(self)["scorer"] = Scorer(model if isinstance(model, ExportedModel) else _in_torch(model))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -44,14 +44,14 @@ class Detector:
     def __delattr__(self, name: str) -> NoReturn:
         raise AttributeError(f"a detector never changes, so {name} cannot be deleted")
 
-    def __reduce__(self) -> tuple[Callable[..., "Detector"], tuple[object, ...]]:
+    def __reduce__(self) -> tuple[Callable[..., Detector], tuple[object, ...]]:
         if isinstance(model := self.scorer.model, ExportedModel):
             return _reopened, (model.file, self.digest)
         # As plain bytes: a process pool would move bare tensors into shared memory, where they need their sender.
         return _unpickled, (pickle.dumps(self._state),)
 
     @property
-    def _state(self) -> "DetectorState":
+    def _state(self) -> DetectorState:
         if isinstance(model := self.scorer.model, ExportedModel):
             raise InputError(
                 f"{model.file} is an export, which can only score; give the detector that it was exported from"
@@ -138,7 +138,7 @@ class Detector:
         max_bpcer: float | None = None,
         default_threshold: bool = False,
         force: bool = False,
-    ) -> "Detector":
+    ) -> Detector:
         """A detector that has learned these examples too. The last entry of its `provenance` says how that went.
 
         `guard` is a labelled folder on which to look for harm. `max_apcer` or `max_bpcer`, in percent, sets the
@@ -164,7 +164,7 @@ class Detector:
         max_apcer: float | None = None,
         max_bpcer: float | None = None,
         default_threshold: bool = False,
-    ) -> "Detector":
+    ) -> Detector:
         """A detector that never had these examples, or these lessons, which go by their place in `provenance`.
 
         A target for the threshold holds, and is met anew; see `adapt`.
@@ -180,12 +180,12 @@ class Detector:
 
         return Detector(withdraw(state, numbers, sources, self._guard(guard), target))
 
-    def _guard(self, folder: File | None) -> "Examples | None":
+    def _guard(self, folder: File | None) -> Examples | None:
         from metafas.detector.guard import read_guard
 
         return None if folder is None else read_guard(user_path(folder), self.scorer)
 
-    def calibrate(self, folder: File, *, max_apcer: float | None = None, max_bpcer: float | None = None) -> "Detector":
+    def calibrate(self, folder: File, *, max_apcer: float | None = None, max_bpcer: float | None = None) -> Detector:
         """The same detector, with a threshold that meets the target, in percent, on a labelled folder or manifest."""
         if not (target := given_target(max_apcer, max_bpcer)):
             raise InputError("give a target in percent, with --max-apcer or --max-bpcer")
@@ -233,7 +233,7 @@ class Detector:
         save_export(lambda: as_onnx(state), user_path(file), overwrite=overwrite)
 
 
-def _in_torch(state: "DetectorState") -> CropModel:
+def _in_torch(state: DetectorState) -> CropModel:
     from metafas.detector.runner import TorchModel
 
     return TorchModel(state)

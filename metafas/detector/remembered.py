@@ -30,7 +30,7 @@ class Examples(NamedTuple):
         groups = np.array(self.groups)
         return np.array([np.median(scores[groups == group]) for group in np.unique(groups[self.live == live])])
 
-    def take(self, rows: Sequence[int] | NDArray[np.intp]) -> "Examples":
+    def take(self, rows: Sequence[int] | NDArray[np.intp]) -> Examples:
         numbers = list(map(int, rows))
         kinds, groups = (tuple(column[n] for n in numbers) for column in (self.kinds, self.groups))
         return Examples(self.inputs[numbers], kinds, groups, tuple(np.take(self.every_discount, numbers)))

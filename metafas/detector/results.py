@@ -22,12 +22,12 @@ class Box(NamedTuple):
     height: int
 
     @classmethod
-    def of(cls, square: Square) -> "Box":
+    def of(cls, square: Square) -> Box:
         side = round(square.side)
         return cls(round(square.x - square.side / 2), round(square.y - square.side / 2), side, side)
 
     @classmethod
-    def parse(cls, text: str) -> "Box":
+    def parse(cls, text: str) -> Box:
         if not re.fullmatch(r"(-?[0-9]{1,9}, *){2}[1-9][0-9]{0,8}, *[1-9][0-9]{0,8}", text):
             raise InputError(
                 "a box is four whole numbers, such as 200,100,160,160: x, y, and a positive width and height"

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,6 @@ from metafas.records.labels import ATTACK, LIVE
 from metafas.runtime.parallel import in_order, sharing_cores
 from metafas.settings.machine import Machine
 
-T = TypeVar("T")
-R = TypeVar("R")
 FEWEST_FRAMES = 9  # that are judged of a video
 # The most between two of them. Attacks for longer than that reject a video, so a second of attack always does.
 WIDEST_GAP_SECONDS, WIDEST_GAP_FRAMES = 0.5, 15
@@ -41,7 +39,7 @@ class FaceScore(NamedTuple):
     score: float
     quality: Quality | None  # if the detector judges by a face's surroundings
 
-    def scored(self, score: float) -> "FaceScore":
+    def scored(self, score: float) -> FaceScore:
         """The same face, to which a network gave this score."""
         if not math.isfinite(score):
             raise InputError("the detector gave a score that is no number; it is damaged")
@@ -185,7 +183,7 @@ def judge_together(
     return judgements
 
 
-def a_file_per_core(work: Callable[[T], R], files: Sequence[T]) -> Iterator[R]:
+def a_file_per_core[T, R](work: Callable[[T], R], files: Sequence[T]) -> Iterator[R]:
     """One file is done in the calling thread, whose face models may be loaded already."""
     return in_order(work, files, min(Machine().cores, len(files))) if len(files) > 1 else map(work, files)
 

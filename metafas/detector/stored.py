@@ -112,7 +112,7 @@ def is_detector(file: Path) -> bool:
     try:
         with safe_open(file, "pt") as stored:
             return "metafas" in (stored.metadata() or {})
-    except (SafetensorError, OSError):
+    except SafetensorError, OSError:
         return False
 
 
@@ -138,7 +138,7 @@ def read(file: Path) -> DetectorState:
         if not all(torch.isfinite(value).all() for value in tensors.values()):
             raise ValueError
         return _state(_from_version_1(facts) if facts["version"] == 1 else facts, tensors)
-    except (SafetensorError, ValueError, KeyError, TypeError, IndexError, RecursionError):
+    except SafetensorError, ValueError, KeyError, TypeError, IndexError, RecursionError:
         raise InputError(f"{file} is damaged, or is not a detector that metafas wrote") from None
 
 

@@ -29,7 +29,7 @@ class Support(NamedTuple):
     examples: Examples
     depth: Tensor | None  # their labels, if the network predicts depth
 
-    def take(self, rows: NDArray[np.intp]) -> "Support":
+    def take(self, rows: NDArray[np.intp]) -> Support:
         return Support(self.examples.take(rows), None if self.depth is None else self.depth[rows.tolist()])
 
 

@@ -182,7 +182,7 @@ def _deal(groups: list[list[Picture]], wanted: int) -> tuple[list[Picture], list
 
 
 def sample(pictures: Sequence[Picture], count: int, generator: np.random.Generator) -> list[Picture]:
-    return [pictures[index] for index in generator.choice(len(pictures), count, replace=False)]
+    return [pictures[index] for index in generator.choice(len(pictures), count, replace=False).tolist()]
 
 
 def held_out(data: FoldData, set_name: str, shape: EpisodeShape, seed: int, count: int) -> list[Episode]:

@@ -76,7 +76,7 @@ class Protocol:
         episodes = self._two_ways()
         scores = self._scores(method, episodes, "fit the detector's threshold", mapper)
         queries = [episode.query for episode in episodes]
-        return [self._threshold(pooled(map(Trial, queries, row))) for row in zip(*scores, strict=True)]
+        return [self._threshold(pooled(map(Trial, queries, row, strict=True))) for row in zip(*scores, strict=True)]
 
     def _scores(
         self, method: Method, episodes: Sequence[Episode], title: str, mapper: Mapper

@@ -1,6 +1,6 @@
 """Whether a face and its surroundings show enough to be judged. The reasons are for the person at the camera."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,7 +11,6 @@ from metafas.faces.find import Face
 from metafas.faces.recording import Pixels
 from metafas.faces.squares import QUARTER_TURN
 
-Number = TypeVar("Number", float, NDArray[np.float64])
 TOO_CLOSE = "the face fills the picture; move further from the camera"
 TOO_DARK = "the face is too dark; find more light"
 TOO_BRIGHT = "the face is too bright; move out of the direct light"
@@ -27,7 +26,7 @@ class Quality(NamedTuple):
     sharpness: float  # the ratio of fine detail to coarse
     colour: float  # the mean difference between a pixel's strongest and weakest colour
 
-    def fault(self, limits: "Quality") -> str | None:
+    def fault(self, limits: Quality) -> str | None:
         faults = {
             TOO_DARK: self.brightness < limits.brightness,
             TOO_BRIGHT: self.burnt > limits.burnt,
@@ -50,7 +49,7 @@ class Quality(NamedTuple):
         )
 
 
-def discounted(score: Number, discount: Number) -> Number:
+def discounted[Number: (float, NDArray[np.float64])](score: Number, discount: Number) -> Number:
     """The score whose odds are `discount` times this one's."""
     return discount * score / (discount * score + 1 - score)
 

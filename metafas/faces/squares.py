@@ -19,7 +19,7 @@ class Square(NamedTuple):
     side: float
     angle: float = 0.0
 
-    def grown(self, factor: float) -> "Square":
+    def grown(self, factor: float) -> Square:
         return self._replace(side=self.side * factor)
 
     def _axes(self) -> NDArray[np.float64]:

@@ -3,6 +3,7 @@
 import os
 import threading
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
@@ -42,4 +43,4 @@ class Net:
             (details,) = local.interpreter.get_input_details()
             local.input, local.shape = details["index"], tuple(details["shape"][1:])
             local.outputs = [output["index"] for output in local.interpreter.get_output_details()]
-        return local.interpreter
+        return cast(Interpreter, local.interpreter)

@@ -19,7 +19,7 @@ class Draws(NamedTuple):
         """Half of a 95% interval. For episodes it is Eq. 4."""
         return float(1.96 * np.std(self.acers) / (1 if self.resampled else len(self.acers)) ** 0.5)
 
-    def minus(self, other: "Draws") -> "Draws":
+    def minus(self, other: Draws) -> Draws:
         return self._replace(acers=np.subtract(self.acers, other.acers).tolist())
 
 

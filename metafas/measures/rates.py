@@ -16,7 +16,7 @@ class Scores(NamedTuple):
     live: NDArray[np.bool_]
     attack_type: NDArray[np.str_]
 
-    def take(self, rows: list[int] | NDArray[np.intp]) -> "Scores":
+    def take(self, rows: list[int] | NDArray[np.intp]) -> Scores:
         return Scores(self.score[rows], self.live[rows], self.attack_type[rows])
 
 

@@ -25,7 +25,7 @@ def published_weights(backbone: str, prefix: str = "") -> Weights:
     try:
         with safe_open(file, "pt") as stored:
             weights = {name: stored.get_tensor(name) for name in sorted(stored.keys()) if name.startswith(prefix)}
-    except (OSError, SafetensorError):
+    except OSError, SafetensorError:
         weights = {}
     if _checksum(weights) != published.checksum:
         raise published.wrong_file()
@@ -145,7 +145,7 @@ class Layer(nn.Module):
     def perceptron(self, normal: Tensor) -> Tensor:
         return cast(Tensor, self.narrow(self.widen(normal, self.gelu)))
 
-    def half_of(self, number: int) -> "Layer":
+    def half_of(self, number: int) -> Layer:
         """The first or second half of the heads and of the hidden units. Their changes add up to the whole's."""
 
         def outputs(layer: Frozen, kinds: int) -> Frozen:

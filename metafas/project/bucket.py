@@ -75,13 +75,13 @@ def _explained(action: str, url: str, server: str) -> Iterator[None]:
     """No message quotes the server's own, which can hold a key."""
     try:
         yield
-    except (exceptions.NoCredentialsError, exceptions.PartialCredentialsError):
+    except exceptions.NoCredentialsError, exceptions.PartialCredentialsError:
         raise InputError(f"no keys were found; {_KEYS}") from None
     except exceptions.SSLError:
         raise InputError(
             f"{server} has no trusted certificate; name its authority in AWS_CA_BUNDLE, or try http"
         ) from None
-    except (exceptions.ConnectionError, exceptions.HTTPClientError):
+    except exceptions.ConnectionError, exceptions.HTTPClientError:
         raise InputError(f"{server} cannot be reached; check --endpoint and the network") from None
     except exceptions.BotoCoreError as error:
         raise InputError(str(error)) from None

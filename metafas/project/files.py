@@ -75,7 +75,7 @@ def _remove(file: Path, project: Path) -> None:
 def read_record(project: Path) -> dict[str, str]:
     try:
         return dict(json.loads((project / RECORD).read_text(encoding="utf-8")))
-    except (FileNotFoundError, ValueError, TypeError):
+    except FileNotFoundError, ValueError, TypeError:
         raise InputError(f"{project} has no readable {RECORD}, so your edits cannot be told from our files") from None
 
 

@@ -18,7 +18,7 @@ class Estimate(NamedTuple):
     interval: float  # half of a 95% interval, by Student's t
 
     @classmethod
-    def of(cls, values: Sequence[float]) -> "Estimate":
+    def of(cls, values: Sequence[float]) -> Estimate:
         error = statistics.stdev(values) / len(values) ** 0.5
         return cls(statistics.fmean(values), float(stdtrit(len(values) - 1, 0.975)) * error)
 

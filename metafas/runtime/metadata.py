@@ -34,7 +34,7 @@ def read_metadata(folder: Path, kind: str) -> dict[str, Any]:
         found, version = facts.pop("format"), facts.pop("version")
     except FileNotFoundError:
         raise InputError(f"{folder} has not been made yet; run `dvc repro` or `dvc pull`") from None
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         raise damaged(file) from None
     if found != f"metafas.{kind}":
         raise InputError(f"{folder} holds {found}, not metafas.{kind}")

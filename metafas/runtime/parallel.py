@@ -7,14 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import TypeVar
 
-T = TypeVar("T")
-R = TypeVar("R")
 _cores: dict[int, int] = {}  # for each thread that is `sharing_cores`, how many there are
 
 
-def in_order(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
+def in_order[T, R](work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
     """Like `Executor.map`, but only a little ahead of the reader, so memory stays flat and Ctrl-C is quick."""
     with ThreadPoolExecutor(workers) as executor:
         pending: deque[Future[R]] = deque()
@@ -39,7 +36,7 @@ def has_spare_core() -> bool:
     return 2 * len(_cores) <= _cores.get(threading.get_ident(), -1)
 
 
-def side_by_side(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
+def side_by_side[T, R](first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
     """Both results, which are the same whether or not a core was spare."""
     if not has_spare_core():
         return first(), second()
@@ -47,7 +44,7 @@ def side_by_side(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]
     return first(), second() if future.cancel() else future.result()
 
 
-def _submit(executor: ThreadPoolExecutor, work: Callable[[], R]) -> Future[R]:
+def _submit[R](executor: ThreadPoolExecutor, work: Callable[[], R]) -> Future[R]:
     """Executors refuse work once the main thread has ended. A caller's thread may outlive it, and then does its own."""
     try:
         return executor.submit(work)

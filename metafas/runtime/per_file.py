@@ -5,14 +5,12 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
-from typing import TypeVar
 
 from metafas.runtime.parallel import in_order
 from metafas.runtime.progress import say, track
 from metafas.runtime.resuming import INTERVAL, Arrays, WorkFolder
 from metafas.runtime.sorting import grouped
 
-T = TypeVar("T")
 PART_VARIABLE = "METAFAS_PART"  # such as 2/8: one of several pods, which does its share of the files and then stops
 PIECE_BYTES, MOST_OPEN = 2**25, 128
 AGAIN = "again"  # an array of this name marks a result that is not to be kept
@@ -22,7 +20,7 @@ def key_of(*facts: object) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:24]
 
 
-def per_file(
+def per_file[T](
     do: Callable[[T], Arrays], files: Mapping[str, T], work: WorkFolder, cores: int, title: str
 ) -> Iterator[Arrays]:
     """The result of each file, in order. A file's key must cover all that its result depends on."""

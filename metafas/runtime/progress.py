@@ -2,14 +2,11 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
 
 from tqdm import tqdm
 
-T = TypeVar("T")
 
-
-def track(items: Iterable[T], title: str, total: int) -> Iterable[T]:
+def track[T](items: Iterable[T], title: str, total: int) -> Iterable[T]:
     """Show the count done and the time left: live on a terminal, and every ten seconds in a log."""
     return tqdm(
         items,

@@ -44,7 +44,7 @@ class WorkFolder:
     def refusing_damage(self, name: str) -> Iterator[None]:
         try:
             yield
-        except (zipfile.BadZipFile, ValueError, KeyError, EOFError, TypeError):
+        except zipfile.BadZipFile, ValueError, KeyError, EOFError, TypeError:
             raise InputError(f"{self._file(name)} is damaged; delete it, and its work will be done again") from None
 
     def keep_only(self, names: Iterable[str]) -> None:

@@ -72,5 +72,5 @@ class Shards:
 def _mapped(file: Path) -> NDArray[Any]:
     try:
         return np.asarray(np.lib.format.open_memmap(file, "r"))
-    except (ValueError, EOFError, SyntaxError, TokenError):
+    except ValueError, EOFError, SyntaxError, TokenError:
         raise damaged(file) from None

@@ -4,11 +4,10 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TextIO, TypeVar, get_type_hints
+from typing import NamedTuple, TextIO, get_type_hints
 
 from metafas.runtime.metadata import damaged
 
-Row = TypeVar("Row", bound=NamedTuple)
 # A spreadsheet runs such a cell as a formula unless an apostrophe comes first. Text that already has
 # apostrophes there gets one more, so that reading can always take one away.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -28,13 +27,13 @@ def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Iterable[ob
         (quoting if any(isinstance(cell, str) and "\r" in cell for cell in cells) else plain).writerow(cells)
 
 
-def write_table(file: Path, kind: type[Row], rows: Iterable[Row]) -> None:
+def write_table[Row: NamedTuple](file: Path, kind: type[Row], rows: Iterable[Row]) -> None:
     # Surrogate escapes carry file names that are not valid UTF-8.
     with file.open("w", encoding="utf-8", errors="surrogateescape", newline="") as stream:
         write_csv(stream, kind._fields, rows)
 
 
-def read_table(file: Path, kind: type[Row]) -> list[Row]:
+def read_table[Row: NamedTuple](file: Path, kind: type[Row]) -> list[Row]:
     """Read what `write_table` wrote. Fields are `str`, `int` or `float`. Older tables lack the last, with defaults."""
     with file.open(encoding="utf-8", errors="surrogateescape", newline="") as stream:
         rows = csv.reader(stream)
@@ -45,5 +44,5 @@ def read_table(file: Path, kind: type[Row]) -> list[Row]:
             readers = [unescape if hints[name] is str else hints[name] for name in header]
             rest = [kind._field_defaults[name] for name in kind._fields[len(header) :]]
             return [kind._make([read(cell) for read, cell in zip(readers, row, strict=True)] + rest) for row in rows]
-        except (ValueError, StopIteration, csv.Error):
+        except ValueError, StopIteration, csv.Error:
             raise damaged(file) from None

@@ -62,7 +62,7 @@ def serve(
 def _address(host: str, port: int) -> tuple[socket.AddressFamily, tuple[str, int]]:
     try:
         family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))  # IPv4, if it has both
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         raise InputError(f"--host is {host!r}, which is no address; try 127.0.0.1 or 0.0.0.0") from None
     return family, (str(address[0]), port)
 

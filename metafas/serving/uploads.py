@@ -4,14 +4,12 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from fastapi import HTTPException, Request
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
-R = TypeVar("R")
 UPLOAD_SECONDS = 30
 
 
@@ -31,7 +29,7 @@ class Workers:
         finally:
             self.taken -= 1
 
-    async def run(self, work: Callable[[], R]) -> R:
+    async def run[R](self, work: Callable[[], R]) -> R:
         return await asyncio.wrap_future(self._threads.submit(work))
 
 
@@ -41,7 +39,7 @@ async def read_upload(request: Request, max_bytes: int, max_files: int) -> list[
     if int(request.headers.get("content-length", 0)) > max_bytes:
         raise too_large
 
-    async def blocks() -> AsyncGenerator[bytes, None]:
+    async def blocks() -> AsyncGenerator[bytes]:
         size = 0
         async for block in request.stream():
             if (size := size + len(block)) > max_bytes:
@@ -60,7 +58,7 @@ async def read_upload(request: Request, max_bytes: int, max_files: int) -> list[
             form = await parser.parse()
     except MultiPartException as error:
         raise HTTPException(400, error.message) from None
-    except (TimeoutError, ClientDisconnect):
+    except TimeoutError, ClientDisconnect:
         raise HTTPException(408, f"the upload did not arrive within {UPLOAD_SECONDS} seconds") from None
     files = [(name, await file.read()) for name, file in form.multi_items() if isinstance(file, UploadFile)]
     await form.close()

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from ruamel.yaml import YAML
@@ -14,7 +14,6 @@ from ruamel.yaml.error import YAMLError
 
 from metafas.errors import InputError
 
-T = TypeVar("T")
 PARAMS = Path("params.yaml")
 MAX_BYTES = 2**20
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
@@ -33,7 +32,7 @@ _CHOICES = {
 }
 
 
-def load(kind: type[T], key: str = "", file: Path = PARAMS) -> T:
+def load[T](kind: type[T], key: str = "", file: Path = PARAMS) -> T:
     """The settings under a dotted `key`, or the whole file. The YAML is read as DVC reads it (version 1.2)."""
     values = _read(file, YAML(typ="safe", pure=True))
     values = _in_lower_case(values, "") if file.name == PARAMS.name else values
@@ -66,7 +65,7 @@ def _in_lower_case(value: Any, key: object) -> Any:
     return value.lower() if key in _CHOICES and isinstance(value, str) and not {".", "/"} & set(value) else value
 
 
-def validated(kind: type[T], values: object, file: Path, key: str) -> T:
+def validated[T](kind: type[T], values: object, file: Path, key: str) -> T:
     """`file` and `key` say where the values stand, for messages."""
     parents, text = key.split(".") if key else [], json.dumps(values, default=str)
     try:

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from metafas.errors import InputError
+from metafas.errors import InputError, is_missing
 from metafas.settings.loading import load
 from metafas.settings.section import Section, limited
 
@@ -21,15 +21,14 @@ class Machine(Section):
 
     @property
     def cores(self) -> int:
-        allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self.workers or allowed or 1
+        return self.workers or os.process_cpu_count() or 1
 
     def root(self, dataset: str) -> Path:
         """Where a dataset's raw files are. A relative root starts at the project."""
         if dataset not in self.datasets:
             raise InputError(f"{dataset} has no root; put `datasets: {{{dataset}: PATH}}` in {MACHINE_FILE}")
         root = _project() / Path(self.datasets[dataset]).expanduser()
-        if not root.exists():
+        if is_missing(root.resolve()):
             raise InputError(f"{root} does not exist; mount it, or correct datasets.{dataset} in {MACHINE_FILE}")
         return root
 

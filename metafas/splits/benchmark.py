@@ -47,10 +47,10 @@ class Selection:
     videos: int | None = None  # at most, in each way
     fields: Mapping[str, str] = field(default_factory=dict)
 
-    def but(self, **changes: Any) -> "Selection":
+    def but(self, **changes: Any) -> Selection:
         return replace(self, **changes)
 
-    def where(self, **fields: str) -> "Selection":
+    def where(self, **fields: str) -> Selection:
         """Only files with one of these values, apart by spaces. A live file's instrument and type are `live`."""
         return replace(self, fields={**self.fields, **fields})
 
@@ -107,7 +107,7 @@ class Plan(NamedTuple):
 class Declared:
     """Folds, from a plan for each. `otherwise` serves data that cannot fill these plans."""
 
-    def __init__(self, *plans: Plan, otherwise: "Declared | None" = None) -> None:
+    def __init__(self, *plans: Plan, otherwise: Declared | None = None) -> None:
         self._plans, self._otherwise = plans, otherwise
 
     def __call__(self, entries: list[Entry]) -> list[Fold]:

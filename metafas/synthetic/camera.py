@@ -32,7 +32,7 @@ class Camera:
     quality: int  # of JPEG
 
     @classmethod
-    def drawn(cls, generator: Generator) -> "Camera":
+    def drawn(cls, generator: Generator) -> Camera:
         framing = list(FRAMINGS)[generator.choice(len(FRAMINGS), p=list(FRAMINGS.values()))]
         if generator.random() < PLAIN_SHARE:
             return cls((1, 1, 1), gamma=1, haze=0, saturation=1, softness=0.2, noise=0.003, framing=framing, quality=90)

@@ -1,10 +1,11 @@
 """Show a photo on a screen or on paper, and hold that up before a real person in a real room."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from metafas.faces.squares import Square
 from metafas.synthetic.scenes import Image, Scene, blur, over, saturate, smooth_noise, tint
@@ -83,7 +84,8 @@ def _on_screen(photo: Image, generator: Generator) -> Image:
         shown = shown * (1 + generator.uniform(0.01, 0.08) * waves)
     if generator.random() < 0.3:  # the screen flickers, and the camera reads its rows in turn
         rows = np.arange(len(shown))[:, None, None] / generator.uniform(1.5, 9)
-        shown = shown * (1 + generator.uniform(0.01, 0.05) * np.sin(rows))
+        flicker: NDArray[Any] = 1 + generator.uniform(0.01, 0.05) * np.sin(rows)
+        shown = shown * flicker
     bloom = generator.uniform(0, 0.25) * blur(shown.astype(np.float32), 4)
     return np.asarray(0.9 * shown + bloom, np.float32)
 

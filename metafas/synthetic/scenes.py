@@ -19,21 +19,21 @@ class Scene(NamedTuple):
     face: Square  # upright
 
     @classmethod
-    def of(cls, picture: Pixels, face: Square, *, mirror: bool = False) -> "Scene":
+    def of(cls, picture: Pixels, face: Square, *, mirror: bool = False) -> Scene:
         image = np.divide(picture[:, ::-1] if mirror else picture, 255, dtype=np.float32)
         return cls(image, Square(picture.shape[1] - face.x if mirror else face.x, face.y, face.side))
 
-    def around_face(self, left: float, top: float, right: float, bottom: float) -> "Scene":
+    def around_face(self, left: float, top: float, right: float, bottom: float) -> Scene:
         """The part that reaches so many faces from the face's centre, or as far as the picture does."""
         x, y, side, _ = self.face
         first_column, first_row = max(0, round(x - left * side)), max(0, round(y - top * side))
         image = self.image[first_row : round(y + bottom * side), first_column : round(x + right * side)]
         return Scene(image, Square(x - first_column, y - first_row, side))
 
-    def as_a_crop_needs(self) -> "Scene":
+    def as_a_crop_needs(self) -> Scene:
         return self.around_face(3, 3, 3, 3).scaled(min(1, LARGEST_FACE / self.face.side))
 
-    def scaled(self, factor: float) -> "Scene":
+    def scaled(self, factor: float) -> Scene:
         method = cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR
         image = np.asarray(cv2.resize(self.image, None, fx=factor, fy=factor, interpolation=method), np.float32)
         return Scene(image, Square(self.face.x * factor, self.face.y * factor, self.face.side * factor))

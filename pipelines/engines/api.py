@@ -53,7 +53,7 @@ def call(method: str, path: str, body: object = None, **query: str) -> Any:
         return None
     try:
         message = json.loads(response.data)["message"]
-    except (TypeError, ValueError, KeyError):
+    except TypeError, ValueError, KeyError:
         message = response.reason
     if response.status == 429 or response.status >= 500:
         raise UnreachableError(f"the cluster is not answering: {message}")

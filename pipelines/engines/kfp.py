@@ -94,7 +94,7 @@ def _client(cluster: Cluster) -> Iterator[kfp.Client]:
                 credentials=ServiceAccountTokenVolumeCredentials() if in_a_notebook else None,
                 ssl_ca_cert=os.environ.get("SSL_CERT_FILE"),
             )
-    except (HTTPError, TimeoutError):
+    except HTTPError, TimeoutError:
         raise UnreachableError(f"Kubeflow cannot be reached at {cluster.kubeflow}") from None
     except ApiException as error:
         if not error.status or error.status == 429 or error.status >= 500:

@@ -59,7 +59,7 @@ def start(submission: Submission) -> str:
     try:
         for job in definition(submission):
             call("POST", jobs_path(submission.cluster.namespace), job)
-    except (InputError, KeyboardInterrupt):
+    except InputError, KeyboardInterrupt:
         stop(submission.cluster, submission.run)
         raise
     return submission.run

@@ -13,12 +13,16 @@ dpkg -s $packages > /dev/null 2>&1 || { apt-get update -qq && apt-get install -y
 [ -x "$build/tools/bin/kubelet" ] || micromamba create -q -y -p "$build/tools" -c conda-forge \
     etcd minio-server kubernetes-server=1.34 kubernetes-node=1.34 kubernetes-client=1.34
 
-# Its own store, so that the machine's images are left alone. The base comes from Debian, so no registry is needed.
+# Its own store, so that the machine's images are left alone. The base is Debian with conda-forge's Python, so no
+# registry is needed.
 podman="podman --root $build/images --runroot $build/images-run --runtime runc --cgroup-manager cgroupfs"
-if ! $podman image exists localhost/metafas-base; then
-    [ -x "$build/base/usr/bin/python3" ] ||
-        debootstrap --variant=minbase --include=python3,python3-venv,ca-certificates bookworm "$build/base"
-    tar -C "$build/base" -c . | $podman import --change ENV=PATH=/usr/sbin:/usr/bin:/sbin:/bin - localhost/metafas-base
+python=$(cat .python-version)
+base=localhost/metafas-base:$python
+if ! $podman image exists "$base"; then
+    rm -rf "$build/base"
+    debootstrap --variant=minbase --include=ca-certificates bookworm "$build/base"
+    micromamba create -q -y -p "$build/base/opt/python" --relocate-prefix /opt/python -c conda-forge "python=$python"
+    tar -C "$build/base" -c . | $podman import --change ENV=PATH=/opt/python/bin:/usr/sbin:/usr/bin:/sbin:/bin - "$base"
     rm -rf "$build/base"
 fi
 # The build sees packages as this machine does: its certificates, and any folder of wheels.
@@ -31,11 +35,11 @@ if [ -d "${PIP_FIND_LINKS:-}" ]; then
 fi
 image() {
     $podman build --network host --isolation chroot --layers $shared --volume "$build/pip.conf:/etc/pip.conf:ro" \
-        --build-arg BASE=localhost/metafas-base "$@" .
+        --build-arg "BASE=$base" "$@" .
 }
 image --build-arg "TORCH_INDEX=${TORCH_INDEX:-}" --file infra/Dockerfile --target cpu --tag localhost/metafas:test
 image --file infra/serving/Dockerfile --tag localhost/metafas:serving
-printf 'FROM localhost/metafas-base\nENTRYPOINT ["sleep", "infinity"]\n' |
+printf 'FROM %s\nENTRYPOINT ["sleep", "infinity"]\n' "$base" |
     $podman build --isolation chroot --layers --file - --tag localhost/pause:test tests/cluster
 rm -f "$build/images.tar"
 $podman save --multi-image-archive --output "$build/images.tar" \

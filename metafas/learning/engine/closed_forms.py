@@ -4,19 +4,15 @@ Autograd's own make dozens of passes over a norm's activations, and compute a ke
 never reads it. Here that gradient is only a node in the graph, so these layers serve `hessian_product` alone.
 """
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.autograd import Function
 from torch.nn.utils.parametrizations import _WeightNorm
 
 aten = torch.ops.aten
-
-
-class Function(torch.autograd.Function):
-    apply: ClassVar[Callable[..., Any]]
 
 
 def with_closed_forms(network: nn.Module) -> nn.Module:

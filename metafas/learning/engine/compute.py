@@ -5,7 +5,7 @@ import os
 import platform
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from numpy.typing import NDArray
@@ -13,8 +13,6 @@ from torch import Tensor, distributed
 
 from metafas.errors import InputError
 
-T = TypeVar("T")
-R = TypeVar("R")
 MOST_LANES = 8  # beyond this, threads mostly wait for the interpreter
 _KEEP_FREED_MEMORY = {-1: 2**30, -2: 2**26, -3: 2**25}  # glibc's M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD
 
@@ -39,16 +37,16 @@ class Compute:
             for option, value in _KEEP_FREED_MEMORY.items():
                 ctypes.CDLL(None).mallopt(option, value)
 
-    def map(self, work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    def map[T, R](self, work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
         """Results in order. A task per core is faster than sharing out each small convolution."""
         return self._executor.map(work, items)
 
-    def spread(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    def spread[T, R](self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """The same over all processes, each of which gets every result."""
         parts = self.gathered(list(self.map(work, items[self.rank :: self.processes])))
         return [parts[number % self.processes][number // self.processes] for number in range(len(items))]
 
-    def mean(self, work: Callable[[T], Tensor], items: Sequence[T], size: int) -> Tensor:
+    def mean[T](self, work: Callable[[T], Tensor], items: Sequence[T], size: int) -> Tensor:
         """Of vectors of this size. They are added in one order, so the number of processes changes no bit."""
         results = self.map(work, items[self.rank :: self.processes])
         if self.processes > 1:
@@ -59,7 +57,7 @@ class Compute:
             results = iter(rows)
         return sum(results, start=torch.zeros(size, device=self.device)) / len(items)
 
-    def gathered(self, value: T) -> list[T]:
+    def gathered[T](self, value: T) -> list[T]:
         """Each process's value."""
         values: list[Any] = [value] * self.processes
         if self.processes > 1:

@@ -1,7 +1,7 @@
 """Arithmetic on a whole set of weights at once: the inner loop's plain steps, and the outer loop's Adam."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,7 +10,6 @@ from torch.optim.adam import adam
 from metafas.learning.engine.compute import Compute
 from metafas.models.network import Weights
 
-T = TypeVar("T")
 CLIP = 10.0  # each element of the gradient, as the authors do
 _ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False, "fused": True}
 
@@ -74,7 +73,7 @@ class Adam:
         pairs = zip(self._learned.items(), parts, strict=True)
         return self._start | {name: part.view(weight.shape) for (name, weight), part in pairs}
 
-    def mean_gradient(
+    def mean_gradient[T](
         self, gradient_of: Callable[[Weights, T], tuple[Tensor, Weights]], batch: Sequence[T]
     ) -> tuple[Tensor, Tensor]:
         """The mean loss and gradient of a batch's items at the present weights. Cores and processes share the items."""
